@@ -1,0 +1,49 @@
+"""Names for the kinds of array in use, and the checks that arguments pass before they reach a kernel."""
+
+from __future__ import annotations
+
+from numbers import Integral
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+Floats: TypeAlias = np.ndarray[Any, np.dtype[np.floating[Any]]]
+Integers: TypeAlias = np.ndarray[Any, np.dtype[np.integer[Any]]]
+Bytes: TypeAlias = np.ndarray[Any, np.dtype[np.uint8]]
+
+
+def as_rows(values: object, name: str) -> Array:
+    """`values` as an (N, features) array of real numbers, uncopied. A flat array is N rows of one feature."""
+    try:
+        rows = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} must have rows of equal length") from error
+    if rows.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must hold real numbers, not {rows.dtype}")
+    if rows.ndim == 1:
+        return rows[:, None]
+    if rows.ndim != 2 or rows.shape[1] == 0:
+        raise ValueError(f"{name} must have the shape (rows, features), not {rows.shape}")
+    return rows
+
+
+def as_points(values: object, name: str) -> Floats:
+    """`values` as at least one row of finite float64, in C order."""
+    points = np.ascontiguousarray(as_rows(values, name), dtype=np.float64)
+    if len(points) == 0:
+        raise ValueError(f"{name} is empty")
+    require_finite(points, name)
+    return points
+
+
+def require_finite(values: Array, name: str) -> None:
+    if not np.isfinite(values).all():
+        raise ValueError(f"{name} contains NaN or infinity")
+
+
+def require_whole(value: object, name: str, lowest: int, highest: int | None = None) -> None:
+    if isinstance(value, Integral) and lowest <= int(value) and (highest is None or int(value) <= highest):
+        return
+    allowed = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest}"
+    raise ValueError(f"{name} must be a whole number {allowed}, not {value!r}")
