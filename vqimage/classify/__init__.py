@@ -1,0 +1,1 @@
+"""Classifying labelled points with a code book."""

@@ -1,0 +1,73 @@
+"""From a labelled code book to each class's share of the vote."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vqimage.core.arrays import Floats, Integers, require_whole
+from vqimage.core.codebook import CodeBook
+
+WEIGHTS = ("uniform", "distance")
+# Too little to outvote anyone, but enough to give a tie to the class with the nearest neighbour.
+TIE_BREAK = 1e-10
+SHARPNESS = 8
+
+
+@dataclass(frozen=True)
+class Voters:
+    """`classes` gives each entry's class as a number below `class_count`.
+
+    With `neighbors` None, each class is judged by its own nearest entry. The winner is then that of one neighbour,
+    but its share says how clear the win was.
+    """
+
+    book: CodeBook
+    classes: Integers
+    class_count: int
+    neighbors: int | None
+    weights: str
+
+    def __post_init__(self) -> None:
+        if self.neighbors is not None:
+            require_whole(self.neighbors, "neighbors", 1)
+            if self.neighbors > len(self.book):
+                raise ValueError(
+                    f"neighbors is {self.neighbors}, but the code book has only {len(self.book)} entries"
+                )
+        if self.weights not in WEIGHTS:
+            raise ValueError(f"weights must be {' or '.join(WEIGHTS)}, not {self.weights!r}")
+
+    def winners(self, points: Floats) -> Integers:
+        winners: Integers = self.shares(points).argmax(axis=1)
+        return winners
+
+    def shares(self, points: Floats) -> Floats:
+        """(points, classes), each row summing to 1."""
+        votes = (
+            self._by_class(points) if self.neighbors is None else self._by_neighbors(points, self.neighbors)
+        )
+        shares: Floats = votes / votes.sum(axis=1, keepdims=True)
+        return shares
+
+    def _by_neighbors(self, points: Floats, k: int) -> Floats:
+        codes, distances = self.book.neighbors(points, k)
+        votes = _closeness(distances) if self.weights == "distance" else np.ones(distances.shape)
+        votes += TIE_BREAK * 0.5 ** np.arange(k) * (votes > 0)
+        cells = self.classes[codes] + self.class_count * np.arange(len(points))[:, None]
+        return np.bincount(cells.ravel(), votes.ravel(), len(points) * self.class_count).reshape(
+            len(points), -1
+        )
+
+    def _by_class(self, points: Floats) -> Floats:
+        projected, entries = self.book.projected(points), self.book.projected(self.book.vectors)
+        distances = np.full((len(points), self.class_count), np.inf)
+        for number in np.unique(self.classes):
+            distances[:, number] = CodeBook(entries[self.classes == number]).nearest(projected)[1]
+        return _closeness(distances) ** SHARPNESS
+
+
+def _closeness(distances: Floats) -> Floats:
+    """In inverse proportion to distance, with 1 for the nearest. An exact match leaves nothing for the rest."""
+    return np.divide(
+        distances.min(axis=1, keepdims=True), distances, out=np.ones(distances.shape), where=distances > 0
+    )

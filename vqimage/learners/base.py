@@ -1,0 +1,94 @@
+"""What a learner is, and the steps that learners share."""
+
+from abc import ABC, abstractmethod
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from vqimage.core.arrays import Array, Floats, Integers, as_points, require_finite, require_whole
+from vqimage.core.codebook import CodeBook
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """Anything with this method can be given as a `method`."""
+
+    def learn(
+        self, points: Floats, size: int, *, weights: Floats | None = None, labels: Array | None = None
+    ) -> CodeBook:
+        """A code book of `size` entries, or fewer if there are fewer distinct points.
+
+        `points` is (N, features). A weight counts a point that many times. With `labels`, each entry has a class.
+        """
+
+
+class Clusterer(ABC):
+    """A learner that knows nothing of classes: given labels, it learns each class apart."""
+
+    @abstractmethod
+    def cluster(self, points: Floats, weights: Floats, size: int) -> Floats:
+        """The entries for points that `checked` has passed."""
+
+    def learn(
+        self, points: Floats, size: int, *, weights: Floats | None = None, labels: Array | None = None
+    ) -> CodeBook:
+        require_whole(size, "size", 1)
+        points, weights, labels = checked(points, weights, labels)
+        if labels is None:
+            return CodeBook(self.cluster(points, weights, size))
+        classes = np.unique(labels)
+        members = [labels == label for label in classes]
+        sizes = share_out(size, np.array([len(np.unique(points[rows], axis=0)) for rows in members]))
+        books = [self.cluster(points[rows], weights[rows], n) for rows, n in zip(members, sizes, strict=True)]
+        return CodeBook(np.concatenate(books), np.repeat(classes, [len(book) for book in books]))
+
+
+def checked(points: object, weights: object, labels: object) -> tuple[Floats, Floats, Array | None]:
+    """A learner's arguments as arrays that are safe for kernels, without the points that weigh nothing."""
+    rows = as_points(points, "points")
+    amounts = np.ones(len(rows)) if weights is None else np.asarray(weights, np.float64)
+    classes = None if labels is None else np.asarray(labels)
+    for name, values in (("weights", amounts), ("labels", classes)):
+        if values is not None and values.shape != (len(rows),):
+            raise ValueError(
+                f"{name} must have the shape ({len(rows)},), one for each point, not {values.shape}"
+            )
+    require_finite(amounts, "weights")
+    if amounts.min() < 0 or amounts.max() == 0:
+        raise ValueError("weights must not be negative or all zero")
+    counted = slice(None) if amounts.all() else amounts > 0
+    return (
+        rows[counted],
+        np.ascontiguousarray(amounts[counted]),
+        None if classes is None else classes[counted],
+    )
+
+
+def draw(weights: Floats, count: int, generator: np.random.Generator) -> Integers:
+    """`count` rows in proportion to their weights. Evenly spaced marks miss fewer rows than independent draws do."""
+    running = np.cumsum(weights)
+    return np.searchsorted(
+        running, (np.arange(count) + generator.uniform(0.001, 0.999)) * (running[-1] / count)
+    )
+
+
+def share_out(size: int, capacities: Integers) -> list[int]:
+    """Divide `size` entries among classes as evenly as their numbers of distinct points allow."""
+    if size < len(capacities):
+        raise ValueError(f"size is {size}, but each of the {len(capacities)} classes needs an entry")
+    shares = [0] * len(capacities)
+    for served, index in enumerate(np.argsort(capacities, kind="stable")):
+        shares[index] = min(int(capacities[index]), size // (len(capacities) - served))
+        size -= shares[index]
+    return shares
+
+
+def fill_up(entries: Floats, points: Floats, weights: Floats, size: int) -> Floats:
+    """Drop the entries that no point uses, then add the worst-served points until there are `size`."""
+    codes, distances = CodeBook(entries).nearest(points)
+    entries = entries[np.bincount(codes, minlength=len(entries)) > 0]
+    while len(entries) < size and distances.any():
+        worst = points[[np.argmax(weights * distances**2)]]
+        entries = np.concatenate([entries, worst])
+        distances = np.minimum(distances, CodeBook(worst).nearest(points)[1])
+    return entries

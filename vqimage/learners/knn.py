@@ -1,0 +1,34 @@
+"""Real rows as entries: the learner behind k-NN, and behind palettes of colours that occur."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vqimage.core.arrays import Array, Floats, require_whole
+from vqimage.core.codebook import CodeBook
+from vqimage.core.search import nearest
+from vqimage.learners.base import Clusterer, checked, fill_up
+from vqimage.learners.kmeans import KMeans
+
+
+@dataclass(frozen=True)
+class KNN(Clusterer):
+    """Every labelled row if `size` allows. Otherwise the row nearest to each k-means entry, after `rounds` rounds."""
+
+    rounds: int = 12
+
+    def learn(
+        self, points: Floats, size: int, *, weights: Floats | None = None, labels: Array | None = None
+    ) -> CodeBook:
+        require_whole(size, "size", 1)
+        rows, amounts, classes = checked(points, weights, labels)
+        if classes is not None and size >= len(rows):
+            return CodeBook(rows.copy(), classes.copy())
+        return super().learn(rows, size, weights=amounts, labels=classes)
+
+    def cluster(self, points: Floats, weights: Floats, size: int) -> Floats:
+        means = KMeans(self.rounds).cluster(points, weights, size)
+        codes, distances = nearest(points, means)
+        order = np.lexsort([distances, codes])
+        closest = order[np.flatnonzero(np.diff(codes[order], prepend=-1))]
+        return fill_up(points[closest], points, weights, size)

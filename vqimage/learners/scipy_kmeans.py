@@ -1,0 +1,40 @@
+"""`scipy.cluster.vq.kmeans` as a learner.
+
+SciPy takes no weights, so it gets a sample drawn by weight. It silently drops empty clusters, so they are
+replaced afterwards. Its `whiten` is not used: that would distort colours.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vqimage.core.arrays import Floats, require_whole
+from vqimage.learners.base import Clusterer, draw, fill_up
+from vqimage.learners.kmeans_kernel import split_means
+
+# SciPy stops when a round lowers the mean distance by less than a fixed amount; this makes it a share.
+STOP_BELOW_GAIN = 1e-3
+
+
+@dataclass(frozen=True)
+class SciPyKMeans(Clusterer):
+    """SciPy's k-means on at most `sample` points, from the same start as `KMeans`."""
+
+    sample: int = 20_000
+    random_state: int | None = 0
+
+    def cluster(self, points: Floats, weights: Floats, size: int) -> Floats:
+        from scipy.cluster.vq import kmeans, vq
+
+        require_whole(self.sample, "sample", 1)
+        # SciPy expands its squares, which loses the digits of points that lie far from the origin.
+        centre = np.average(points, axis=0, weights=weights)
+        drawn = self._draw(points, weights) - centre
+        start = split_means(points, weights, min(size, len(points))) - centre
+        entries, _ = kmeans(drawn, start, thresh=STOP_BELOW_GAIN * vq(drawn, start)[1].mean())
+        return fill_up(entries + centre, points, weights, size)
+
+    def _draw(self, points: Floats, weights: Floats) -> Floats:
+        if len(points) <= self.sample and np.ptp(weights) == 0:
+            return points
+        return points[draw(weights, self.sample, np.random.default_rng(self.random_state))]
