@@ -1,0 +1,79 @@
+"""Turns the frames of an animation into patches that hold only what changed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from vqimage.core.arrays import Array, Bytes, Integers
+from vqimage.image import tuning
+from vqimage.image.mapping import FREE, Backdrop
+from vqimage.image.palette import Palette
+from vqimage.image.patch import Patch
+from vqimage.image.pixels import LEAST_OPAQUE, LEAST_VISIBLE, packed, unpacked
+
+# Maps a patch's pixels, given which of them need drawing.
+Painter = Callable[[Bytes, Array, Backdrop], Patch]
+
+
+class Canvas:
+    """Follows what a player shows. A pixel whose source has not changed keeps its look, so it cannot flicker."""
+
+    def __init__(self, first: Bytes) -> None:
+        self._source = packed(first)
+        self._shown = np.zeros_like(self._source)
+        self._blank = np.ones(self._source.shape, bool)
+        self._entries = np.zeros(self._source.shape, np.int16)
+        self._palette: Palette | None = None
+
+    def draw(self, pixels: Bytes, following: Bytes | None, palette: Palette | None, paint: Painter) -> Patch:
+        """The patch that shows `pixels`, on `palette` or on one of the painter's own."""
+        source = packed(pixels)
+        changed = source != self._source
+        needed = changed | self._blank
+        if palette is None or palette is not self._palette:
+            self._entries[:] = FREE
+        self._source, self._palette = source, palette
+
+        # Drawing over a pixel cannot make it more transparent, so this patch must cover it and then be cleared.
+        fading = None if following is None else _fading(source, packed(following))
+        box = _box_around(needed if fading is None else needed | fading)
+        shown, entries, needed = self._shown[box], self._entries[box], needed[box]
+
+        held = np.where(changed[box], np.int16(FREE), entries)
+        if palette and palette.transparent_entry is not None:
+            # These can only be left alone: their entry is of another palette, or would add to their alpha.
+            held[~needed & ((held == FREE) | (shown < LEAST_OPAQUE))] = palette.transparent_entry
+        top, left = box[0].start, box[1].start
+        patch = paint(np.ascontiguousarray(pixels[box]), needed, Backdrop(held, unpacked(shown), (top, left)))
+
+        drawn = packed(patch.image.to_array())
+        np.copyto(shown, drawn, where=drawn >= LEAST_VISIBLE)
+        np.copyto(entries, patch.image.indices, where=(drawn == shown) | (shown < LEAST_VISIBLE))
+        self._blank[:] = False
+        if fading is not None:
+            self._blank[box], shown[:] = shown >= LEAST_VISIBLE, 0
+        return replace(patch, top=top, left=left, cleared=fading is not None)
+
+
+def see_through(held: Integers, needed: Array, transparent_entry: int | None) -> Integers:
+    """Give the transparent entry to long runs of pixels that need no drawing. Short ones would only break up copies."""
+    if transparent_entry is None:
+        return held
+    run = tuning.SEE_THROUGH_RUN
+    padded = np.pad(needed, ((0, 0), (0, -needed.shape[1] % run)))
+    busy = padded.reshape(len(needed), -1, run).any(axis=2).repeat(run, axis=1)[:, : needed.shape[1]]
+    return np.where(busy, held, transparent_entry)
+
+
+def _fading(now: Array, then: Array) -> Array | None:
+    if then.min() >= LEAST_OPAQUE:
+        return None
+    fading = (now != then) & (now >= LEAST_VISIBLE) & (then < LEAST_OPAQUE)
+    return fading if fading.any() else None
+
+
+def _box_around(mask: Array) -> tuple[slice, slice]:
+    """One pixel if there are none, since a frame cannot be empty."""
+    rows, columns = (np.flatnonzero(mask.any(axis=axis)).tolist() or [0] for axis in (1, 0))
+    return np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]

@@ -1,0 +1,53 @@
+"""How deflate (RFC 1951) spells a token: a symbol that gets a Huffman code, then extra bits that don't.
+
+A token is a row of two uint16. A literal is (its byte, 0). A copy is (`FIRST_COPY` + length − 3, distance).
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vqimage.core.arrays import Floats, Integers
+
+FIRST_COPY = 256
+END_OF_BLOCK = 256
+WINDOW = 32768
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """For each value that a token's column may have: its symbol, and the value and number of its extra bits."""
+
+    symbols: Integers
+    extras: Integers
+    extra_bits: Integers
+
+    @cached_property
+    def extra_bits_by_symbol(self) -> Floats:
+        bits = np.zeros(self.symbols.max() + 1)
+        bits[self.symbols] = self.extra_bits
+        return bits
+
+
+def _alphabet(symbols: list[int], extra_bits: list[int], spans: list[int]) -> Alphabet:
+    extras = np.arange(sum(spans)) - np.repeat(np.cumsum(spans) - spans, spans)
+    return Alphabet(
+        np.repeat(symbols, spans).astype(np.intc), extras, np.repeat(extra_bits, spans).astype(np.intc)
+    )
+
+
+_length_bits = [max(0, step // 4 - 1) for step in range(28)]
+_distance_bits = [max(0, step // 2 - 1) for step in range(30)]
+
+# The longest copy has a symbol of its own, at the cost of the last value of the symbol before.
+LENGTHS = _alphabet(
+    [*range(256), *range(257, 286)],
+    [0] * 256 + _length_bits + [0],
+    [1] * 256 + [1 << bits for bits in _length_bits[:-1]] + [31, 1],
+)
+# A literal's distance of 0 gets a symbol past the last, which is never written.
+NO_DISTANCE = 30
+DISTANCES = _alphabet(
+    [NO_DISTANCE, *range(30)], [0, *_distance_bits], [1] + [1 << bits for bits in _distance_bits]
+)

@@ -1,0 +1,103 @@
+"""What a palette is learned from: the distinct colours of one image or many, and how often they occur."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from vqimage.core.arrays import Array, Bytes, Floats, Integers
+from vqimage.core.distinct_kernel import number_distinct
+from vqimage.core.threads import spans
+from vqimage.image import histogram_kernel, tuning
+from vqimage.image.indexed import IndexedImage
+from vqimage.image.palette import MOST_COLORS, Palette
+from vqimage.image.pixels import LEAST_OPAQUE, LEAST_VISIBLE, has_transparent, packed, unpacked
+
+COUNTING_CHUNK = 1 << 16
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Visible colours, packed and distinct. Counts are in pixels, estimated where the image was sampled.
+
+    `flatness` is a colour's area inside flat shapes, less its area beside soft steps.
+    """
+
+    colors: Integers
+    counts: Floats
+    flatness: Floats
+    transparent: bool
+
+    @classmethod
+    def of(cls, pixels: Bytes, samples: int) -> Histogram:
+        """Looks at about `samples` pixels or more, and misses no colour of an image that would fit a palette."""
+        area = pixels.shape[0] * pixels.shape[1]
+        step = min(math.ceil(math.sqrt(area / samples)), tuning.WIDEST_SAMPLING_STEP)
+        colors, votes = histogram_kernel.sample(packed(pixels), step)
+        while step > 1 and len(colors) < min(samples, area / step**2) / 8:  # Little of the image is visible.
+            step //= 2
+            colors, votes = histogram_kernel.sample(packed(pixels), step)
+        each = np.full(len(colors), float(step**2))
+        flatness = votes * each
+        if (whole := index_exactly(pixels, MOST_COLORS)) is not None:
+            used = packed(whole.palette.colors)
+            visible = used >= LEAST_VISIBLE
+            each = np.append(each * 0, (whole.palette.shares[visible] * area).round())
+            colors, flatness = np.append(colors, used[visible]), np.append(flatness, np.zeros(visible.sum()))
+        elif (top := packed(pixels).max()) >= LEAST_OPAQUE > colors.max(initial=0):
+            # The sample missed the opaque pixels, which will need an opaque entry.
+            colors, each, flatness = np.append(colors, top), np.append(each, 1), np.append(flatness, 0)
+        return cls(colors, each, flatness, has_transparent(pixels))._merged(colors)
+
+    @classmethod
+    def empty(cls) -> Histogram:
+        return cls(np.zeros(0, np.uint32), np.zeros(0), np.zeros(0), transparent=False)
+
+    def __add__(self, other: Histogram) -> Histogram:
+        """Both together, in bounded memory: past a limit, near colours are counted as one."""
+        colors = np.append(self.colors, other.colors)
+        counts, flatness = np.append(self.counts, other.counts), np.append(self.flatness, other.flatness)
+        total = Histogram(colors, counts, flatness, self.transparent or other.transparent)._merged(colors)
+        for low_bits in (0x00010101, 0x00030303, 0x00070707, 0x000F0F0F, 0x001F1F1F):
+            if len(total.colors) > tuning.MOST_HISTOGRAM_COLORS:
+                near = (total.colors | low_bits).astype(np.uint64) << 32
+                total = total._merged(np.where(total.flat & (low_bits < 0x000F0F0F), total.colors, near))
+        return total
+
+    @property
+    def flat(self) -> Array:
+        """Which colours fill flat areas."""
+        return self.flatness >= tuning.FLAT_LEAST_AREA
+
+    def _merged(self, keys: Integers) -> Histogram:
+        codes = np.empty(len(keys), np.intc)
+        firsts = number_distinct(keys, codes, len(keys))
+        counts, flatness = (
+            np.bincount(codes, values).astype(float) for values in (self.counts, self.flatness)
+        )
+        return Histogram(self.colors[firsts], counts, flatness, self.transparent)
+
+
+def index_exactly(pixels: Bytes, limit: int) -> IndexedImage | None:
+    """The same picture on a palette of at most `limit` entries, if it has so few colours."""
+    colors = packed(pixels).reshape(-1)
+    indices = np.empty(len(colors), np.uint8)
+    firsts = number_distinct(colors, indices, limit)
+    if firsts is None and has_transparent(pixels):  # Colours that nobody sees need not be told apart.
+        colors = colors * (colors >= LEAST_VISIBLE)
+        firsts = number_distinct(colors, indices, limit)
+    if firsts is None:
+        return None
+    counts = _count(indices, len(firsts))
+    return IndexedImage(indices.reshape(pixels.shape[:2]), Palette(unpacked(colors[firsts]), counts))
+
+
+def _count(indices: Bytes, entries: int) -> Integers:
+    # In chunks, because `bincount` first widens its input to eight bytes an item.
+    counts: Integers = np.sum(
+        [np.bincount(indices[span], minlength=entries) for span in spans(len(indices), COUNTING_CHUNK)],
+        axis=0,
+    )
+    return counts

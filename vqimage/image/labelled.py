@@ -1,0 +1,33 @@
+"""Palettes learned from pixels that have classes."""
+
+import numpy as np
+
+from vqimage.core.arrays import Bytes, Integers
+from vqimage.core.search import nearest
+from vqimage.image.palette import Palette
+from vqimage.image.pixels import is_opaque
+from vqimage.image.space import Space
+from vqimage.learners.base import Learner
+
+SAMPLES = 16_000
+LEAST_PIXELS_A_CLASS = 200
+
+
+def learn_labelled(colors: Bytes, numbers: Integers, size: int, learner: Learner, space: Space) -> Palette:
+    """From (N, 4) colours and their classes' numbers. Each entry keeps its class. The largest share comes first."""
+    counts = np.bincount(numbers)
+    if np.count_nonzero(counts) > size:
+        raise ValueError(f"labels has {np.count_nonzero(counts)} classes, which is more than colors ({size})")
+    # A class of a few pixels would slip through an even sample.
+    chances = (LEAST_PIXELS_A_CLASS / np.maximum(counts, 1)).clip(SAMPLES / len(numbers)).clip(0, 1)[numbers]
+    drawn = np.random.default_rng(0).random(len(numbers), np.float32) < chances
+    channels = 3 if is_opaque(colors) else 4
+    points, weights = space.points(colors[drawn])[:, :channels].copy(), 1 / chances[drawn]
+
+    book = learner.learn(points, size, weights=weights, labels=numbers[drawn])
+    entries = space.colors(book.vectors)
+    shares = np.bincount(
+        nearest(points, space.points(entries)[:, :channels].copy())[0], weights, len(entries)
+    )
+    order = np.argsort(-shares, kind="stable")
+    return Palette(entries[order], shares[order], np.asarray(book.labels)[order])

@@ -1,0 +1,130 @@
+"""A palette made ready for mapping pixels to it, and the strips in which images are mapped."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from vqimage.core.arrays import Bytes, Floats, Integers
+from vqimage.core.grid_kernel import Grid
+from vqimage.core.search import nearest
+from vqimage.core.threads import in_parallel, spans
+from vqimage.image import tuning
+from vqimage.image.histogram import Histogram
+from vqimage.image.palette import Palette
+from vqimage.image.pixels import LEAST_OPAQUE, packed, unpacked
+from vqimage.image.rows_kernel import Rows
+from vqimage.image.space import Space, space_named
+
+Result = TypeVar("Result")
+
+FREE = -1
+
+
+class Backdrop(NamedTuple):
+    """What mapping a patch must know of the frames before it."""
+
+    held: Integers
+    """The entry that each pixel must take, or `FREE`."""
+    shown: Bytes | None = None
+    """What shows where the patch is transparent, for a chooser that may leave pixels so."""
+    corner: tuple[int, int] = (0, 0)
+    """The patch's top and left in the frame."""
+
+
+class Mapping:
+    """Opaque pixels take opaque entries, transparent ones the first transparent entry, and the rest any entry.
+
+    A flat area takes one entry throughout, unless that is further than `flat_tolerance` from its colour.
+    """
+
+    def __init__(
+        self, palette: Palette, space: Space, histogram: Histogram, flat_tolerance: float = np.inf
+    ) -> None:
+        self.palette, self.space, self.histogram = palette, space, histogram
+        self.flat_tolerance = flat_tolerance
+        self.entries = space.points(palette.colors)
+        alpha = palette.colors[:, 3]
+        self.transparent_entry = FREE if palette.transparent_entry is None else palette.transparent_entry
+        self.opaque_entries = np.flatnonzero(alpha == alpha.max()).astype(np.uint8)
+        # An error that no two entries could make up for would only pile up and smear.
+        self.error_limits = np.ptp(self.entries, axis=0) * tuning.ERROR_LIMIT
+
+        flat_colors = np.sort(histogram.colors[histogram.flat])
+        flat_entries, distances = self.nearest(flat_colors)
+        close = distances <= flat_tolerance
+        self.flat_colors, self.flat_entries = flat_colors[close], flat_entries[close]
+
+    def nearest(self, colors: Integers) -> tuple[Bytes, Floats]:
+        """The entries for packed colours, and the distances to them."""
+        points, opaque = self.space.points(unpacked(colors)), colors >= LEAST_OPAQUE
+        entries, distances = np.empty(len(colors), np.uint8), np.empty(len(colors))
+        codes, distances[opaque] = nearest(points[opaque], self.entries[self.opaque_entries])
+        entries[opaque] = self.opaque_entries[codes]
+        entries[~opaque], distances[~opaque] = nearest(points[~opaque], self.entries)
+        return entries, distances
+
+    @cached_property
+    def for_size(self) -> "Mapping":
+        """For size-aware mapping, which weighs colour less against lightness than learning a palette does."""
+        if self.space is not space_named("perceptual"):
+            return self
+        return Mapping(self.palette, space_named("size-aware"), self.histogram, self.flat_tolerance)
+
+    @cached_property
+    def usual_price(self) -> float:
+        """λ, the squared error that one bit is worth. It follows the palette's own error, so near-lossless stays so.
+
+        It is 0 for a palette so small that its dots are plain to see, since copying them would show as streaks.
+        """
+        if np.count_nonzero(self.palette.colors[:, 3]) <= tuning.MOST_COLORS_FOR_PLAIN_DITHER:
+            return 0
+        return float(
+            max(tuning.PRICE * self.for_size.typical_error() ** tuning.PRICE_POWER, tuning.LEAST_PRICE)
+        )
+
+    def typical_error(self) -> float:
+        """The mean squared distance to the nearest entry, outside flat areas."""
+        counts = self.histogram.counts - np.maximum(self.histogram.flatness, 0) * self.histogram.flat
+        running = np.cumsum(np.maximum(counts, 0))
+        if not running.any():
+            return 0
+        drawn = np.searchsorted(running, np.linspace(0, running[-1], tuning.ERROR_SAMPLES + 1)[1:])
+        return float(np.mean(self.nearest(self.histogram.colors[drawn])[1] ** 2))
+
+    def grids(self, searches: int) -> tuple[Grid, Grid]:
+        """New searches among the opaque entries and among all."""
+
+        def grid(entries: Floats, cells: int) -> Grid:
+            low, high = entries.min(axis=0), entries.max(axis=0)
+            margin = (high - low) * tuning.GRID_MARGIN + [1, 1, 1, 0]
+            return Grid(entries, low - margin, high + margin, cells)
+
+        cells = min(searches // tuning.SEARCHES_A_CELL + 1, tuning.GRID_CELLS)
+        translucent = self.histogram.colors.min(initial=LEAST_OPAQUE) < LEAST_OPAQUE
+        return grid(self.entries[self.opaque_entries], cells), grid(self.entries, cells if translucent else 1)
+
+    def in_strips(
+        self,
+        pixels: Bytes,
+        shares: Floats,
+        choose: Callable[[Rows, slice], Result],
+        backdrop: Backdrop | None,
+        tolerance: float = 0,
+    ) -> list[Result]:
+        """Run `choose` on each strip, on all cores. The strips depend on the image's size alone."""
+        height, width = pixels.shape[:2]
+        strips = 1
+        while height // (2 * strips) >= max(tuning.STRIP_LEAST_ROWS, tuning.STRIP_LEAST_PIXELS / width):
+            strips *= 2
+
+        def run(span: slice) -> Result:
+            rows = Rows(self, packed(pixels[span]), shares, tolerance)
+            if backdrop:
+                rows.hold(
+                    backdrop.held[span], None if backdrop.shown is None else packed(backdrop.shown[span])
+                )
+            return choose(rows, span)
+
+        return in_parallel(run, spans(height, -(-height // strips)))

@@ -1,0 +1,20 @@
+"""What a file stores for one frame. A still is a single patch."""
+
+from dataclasses import dataclass
+
+from vqimage.core.arrays import Integers
+from vqimage.image.indexed import IndexedImage
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A rectangle that is drawn over the frames before it."""
+
+    image: IndexedImage
+    spelling: list[Integers] | None = None
+    """For each strip, the deflate tokens or LZW codes that were chosen along with the indices."""
+    left: int = 0
+    top: int = 0
+    milliseconds: float = 0
+    cleared: bool = False
+    """Whether the rectangle turns transparent when its time is up."""

@@ -1,0 +1,73 @@
+"""Chooses indices for error and bits together: entropy-constrained quantization with the file's coder in the loop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from vqimage.core.arrays import Bytes, Floats, Integers
+from vqimage.image import tokens_kernel, tuning
+from vqimage.image.beam_kernel import Beam
+from vqimage.image.dither import shares_of
+from vqimage.image.indexed import IndexedImage
+from vqimage.image.mapping import Backdrop, Mapping
+from vqimage.image.masking_kernel import block_moments
+from vqimage.image.patch import Patch
+from vqimage.image.pixels import packed
+from vqimage.image.rows_kernel import Rows
+from vqimage.image.shades import Lattice
+from vqimage.image.window_kernel import Window
+
+
+@dataclass(frozen=True)
+class Trade:
+    """How error is traded for bits: at which `price`, with how wide a `search`, and how strong a dither."""
+
+    price: float
+    search: tuning.Search
+    strength: float = 1
+
+    def for_deflate(self, pixels: Bytes, mapping: Mapping, backdrop: Backdrop | None = None) -> Patch:
+        lattice = Lattice(mapping)
+
+        def spell(rows: Rows, smooth: Floats, indices: Bytes) -> Integers:
+            window, beam = Window(rows, lattice, self.price, self.search), Beam(rows, lattice, self.price)
+            return tokens_kernel.map_strip(rows, window, beam, smooth, indices)
+
+        return self._map(pixels, mapping, backdrop, tuning.DEFLATE_DIFFUSION, spell)
+
+    def for_lzw(self, pixels: Bytes, mapping: Mapping, backdrop: Backdrop | None = None) -> Patch:
+        from vqimage.image import lzw_kernel
+
+        def spell(rows: Rows, smooth: Floats, indices: Bytes) -> Integers:
+            return lzw_kernel.map_strip(rows, smooth, self.price, max(mapping.palette.index_bits, 2), indices)
+
+        return self._map(pixels, mapping, backdrop, tuning.LZW_DIFFUSION, spell)
+
+    def _map(
+        self,
+        pixels: Bytes,
+        mapping: Mapping,
+        backdrop: Backdrop | None,
+        diffusion: tuning.Diffusion,
+        spell: Callable[[Rows, Floats, Bytes], Integers],
+    ) -> Patch:
+        indices = np.empty(pixels.shape[:2], np.uint8)
+        spelling = mapping.in_strips(
+            pixels,
+            shares_of(diffusion) * self.strength,
+            lambda rows, span: spell(rows, smoothness(pixels[span]), indices[span]),
+            backdrop,
+            tuning.SEARCH_TOLERANCE * self.price**0.5,
+        )
+        return Patch(IndexedImage(indices, mapping.palette), spelling)
+
+
+def smoothness(pixels: Bytes) -> Floats:
+    """For each square of 4x4 pixels: 1 if the 12x12 around it are even, and towards 0 the more they vary."""
+    moments = np.pad(block_moments(packed(pixels)), ((0, 0), (1, 1), (1, 1)))
+    moments = moments[:, :-2] + moments[:, 1:-1] + moments[:, 2:]
+    counts, sums, squares = moments[..., :-2] + moments[..., 1:-1] + moments[..., 2:]
+    variances = np.maximum(squares / counts - (sums / counts) ** 2, 0)
+    result: Floats = 1 / (1 + variances / tuning.MASKING_VARIANCE)
+    return result

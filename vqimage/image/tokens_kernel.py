@@ -1,0 +1,156 @@
+"""Maps a strip to indices and deflate tokens together, learning as it goes what each token costs."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import log2
+from cython.cimports.vqimage.image.beam_kernel import Beam
+from cython.cimports.vqimage.image.rows_kernel import Rows
+from cython.cimports.vqimage.image.window_kernel import BIT, RUNS_END, Window
+
+from vqimage.core.arrays import Integers
+from vqimage.image import tuning
+from vqimage.image.deflate_symbols import DISTANCES, LENGTHS
+
+REPRICE_PIXELS = cython.declare(cython.int, 2048)
+
+
+def map_strip(
+    rows: Rows,
+    window: Window,
+    beam: Beam,
+    smoothness: cython.const[cython.float][:, ::1],
+    indices: cython.uchar[:, ::1],
+) -> Integers:
+    """Fill in `indices`, and return tokens that spell them as unfiltered PNG rows."""
+    spelled = np.empty((rows.height * (rows.width + 1), 2), np.uint16)
+    tokens: _Tokens = _Tokens(spelled, rows.width, rows.entries.shape[0])
+    y: cython.Py_ssize_t
+    with cython.nogil:
+        for y in range(rows.height):
+            if y % (REPRICE_PIXELS // rows.width + 1) == 0:
+                tokens.reprice(window, beam)
+            rows.begin(y)
+            window.offer(rows)
+            beam.parse(rows, window, cython.address(smoothness[y >> 2, 0]))
+            tokens.add_row(window, beam, cython.address(indices[y, 0]))
+            window.add_row(rows, cython.address(indices[y, 0]))
+            rows.settle(cython.address(indices[y, 0]))
+    return spelled[: tokens.count].copy()
+
+
+@cython.final
+@cython.cclass
+class _Tokens:
+    """The tokens so far, and how often each symbol occurs in them, counted on top of a guess."""
+
+    tokens: cython.ushort[:, ::1]
+    count: cython.Py_ssize_t
+    ends: cython.int[::1]
+    length_symbols: cython.const[cython.int][::1]
+    length_counts: cython.double[::1]
+    distance_counts: cython.double[::1]
+    length_extra_bits: cython.const[cython.double][::1]
+    distance_extra_bits: cython.const[cython.double][::1]
+    literal_margin: cython.float
+    copy_margin: cython.float
+
+    def __init__(self, tokens: Integers, width: int, entries: int) -> None:
+        self.tokens, self.count = tokens, 0
+        self.ends = np.empty(width, np.intc)
+        self.length_symbols = LENGTHS.symbols
+        self.length_counts = np.repeat([256 / entries, 0.01, 25, 2], [entries, 257 - entries, 12, 17])
+        self.distance_counts = np.repeat([100.0, 1, 20], [1, 13, 16])
+        self.length_extra_bits, self.distance_extra_bits = (
+            LENGTHS.extra_bits_by_symbol,
+            DISTANCES.extra_bits_by_symbol,
+        )
+        self.literal_margin, self.copy_margin = tuning.LITERAL_MARGIN, tuning.COPY_MARGIN
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def reprice(self, window: Window, beam: Beam) -> cython.void:
+        """Price each symbol at its entropy. All lengths share their mean price, which loses next to nothing."""
+        symbol: cython.int
+        total: cython.double = _total(self.distance_counts, 0, 30)
+        for symbol in range(30):
+            window.distance_bits[symbol] = _price(
+                log2(total / self.distance_counts[symbol]) + self.distance_extra_bits[symbol]
+            )
+        total = _total(self.length_counts, 0, 286)
+        beam.least_literal_bits = _price(15)
+        for symbol in range(256):
+            beam.literal_bits[symbol] = _price(min(log2(total / self.length_counts[symbol]), 15))
+            window.run_bits[symbol] = beam.literal_bits[symbol] + window.distance_bits[0]
+            beam.least_literal_bits = min(
+                beam.least_literal_bits, beam.literal_bits[symbol] + _price(self.literal_margin)
+            )
+        bits: cython.double = 0
+        for symbol in range(257, 286):
+            count: cython.double = self.length_counts[symbol]
+            bits += count * (log2(total / count) + self.length_extra_bits[symbol])
+        beam.copy_bits = _price(bits / _total(self.length_counts, 257, 286) + self.copy_margin)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_row(self, window: Window, beam: Beam, chosen: cython.p_uchar) -> cython.void:
+        """Follow the beam's best path, filling in the row's indices and adding its tokens."""
+        steps: cython.int = 0
+        end: cython.int = window.width
+        while end:
+            self.ends[steps], steps, end = end, steps + 1, beam.starts[end]
+        self._add_literal(0)  # The row's filter: none.
+        x: cython.int
+        for steps in range(steps - 1, -1, -1):
+            end = self.ends[steps]
+            start: cython.int = beam.starts[end]
+            source: cython.int = beam.sources[end]
+            is_run: cython.bint = source < RUNS_END
+            distance: cython.int = 1 if is_run else window.row_start + end - source
+            for x in range(start, end):
+                chosen[x] = window.shades[2 * (source if is_run else source - end + x) + 1] & 255
+                window.distances_above[x] = distance
+            # A run needs no literal if the pixel before has its entry.
+            if is_run and not (3 <= end - start <= 258 and start and chosen[start - 1] == chosen[start]):
+                self._add_literal(chosen[start])
+                start += 1
+            if end > start:
+                self._add_copy(window, end - start, distance)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _add_literal(self, value: cython.int) -> cython.void:
+        self.tokens[self.count, 0], self.tokens[self.count, 1] = value, 0
+        self.length_counts[value] += 1
+        self.count += 1
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _add_copy(self, window: Window, length: cython.int, distance: cython.int) -> cython.void:
+        self.tokens[self.count, 0], self.tokens[self.count, 1] = 253 + length, distance
+        self.length_counts[self.length_symbols[253 + length]] += 1
+        self.distance_counts[window.distance_symbols[distance]] += 1
+        self.count += 1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _total(counts: cython.double[::1], start: cython.int, end: cython.int) -> cython.double:
+    total: cython.double = 0
+    symbol: cython.int
+    for symbol in range(start, end):
+        total += counts[symbol]
+    return total
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _price(bits: cython.double) -> cython.int:
+    return cython.cast(cython.int, bits * BIT)
