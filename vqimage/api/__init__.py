@@ -1,0 +1,1 @@
+"""The calls that users make: each joins files, images and learners into one job."""

@@ -1,0 +1,40 @@
+"""The `vqimage` command. Each subcommand has a file, and imports what it needs only when it runs."""
+
+import gc
+import os
+
+import click
+
+from vqimage import __version__
+from vqimage.cli.classify import classify
+from vqimage.cli.compare import compare
+from vqimage.cli.compress import compress
+from vqimage.cli.palette import palette
+
+
+@click.group(
+    commands=[compress, palette, compare, classify], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(__version__, prog_name="vqimage")
+def command() -> None:
+    """Small palette images, palettes and classifiers, by k-means or LVQ.
+
+    \b
+    Examples:
+      vqimage compress photo.png
+      vqimage palette photo.png --colors 8
+      vqimage compare photo.png -o report.html
+      vqimage classify table.csv
+
+    The exit status is 0 when done, 1 if some input failed, and 2 for wrong usage.
+    """
+
+
+def main() -> None:
+    # Start-up is most of a small job. BLAS would start threads that we never use, and importing makes no garbage.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    try:
+        command(prog_name="vqimage")
+    finally:
+        gc.freeze()  # Spares the collection at exit.

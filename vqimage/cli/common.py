@@ -1,0 +1,104 @@
+"""Options, messages and exit codes that the commands share."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+COLORS = click.IntRange(1, 256)
+
+inputs_argument = click.argument(
+    "inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path(readable=False)
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the results as a JSON list.")
+force_option = click.option("--force", is_flag=True, help="Overwrite files that exist.")
+keep_option = click.option(
+    "--keep", metavar="HEX,...", default="", help="Colours that must be in the palette exactly."
+)
+space_option = click.option(
+    "--space",
+    type=click.Choice(["perceptual", "srgb"]),
+    default="perceptual",
+    show_default=True,
+    help="Where the error is measured while learning.",
+)
+
+
+def items(text: str) -> list[str]:
+    """The items of a list such as "a,b"."""
+    return text.replace(",", " ").split()
+
+
+@contextmanager
+def usage_errors() -> Iterator[None]:
+    """A ValueError ends the command with status 2, and a file that cannot be used with status 1."""
+    from vqimage.files.errors import FileError
+
+    with failures():
+        try:
+            yield
+        except FileError:
+            raise
+        except ValueError as error:
+            raise click.UsageError(printable(error)) from error
+
+
+@contextmanager
+def failures(subject: object = None) -> Iterator[None]:
+    """Bad input ends the command with one line and status 1."""
+    from vqimage.files.errors import explain
+
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (OSError, ValueError, MemoryError) as error:
+        named = subject is not None and not getattr(error, "filename", None)
+        raise click.ClickException(printable(f"{subject}: " * named + explain(error))) from error
+
+
+def check_free(path: Path | None, force: bool) -> None:
+    from vqimage.files.atomic import require_absent
+
+    with failures():
+        if path and not force:
+            require_absent(path)
+
+
+def images_in(inputs: Iterable[str]) -> list[Any]:
+    """Sources for the files, the folders and standard input."""
+    from vqimage.api.plans import find_images
+
+    found = find_images(inputs)
+    if not found:
+        raise click.ClickException("no images were found")
+    return [sys.stdin.buffer if str(path) == "-" else path for path in found]
+
+
+def printable(text: object) -> str:
+    """A name may hold control characters, which a terminal would obey, or bytes that are no text."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+
+
+def print_json(rows: Sequence[object]) -> None:
+    import json
+
+    click.echo(json.dumps(rows, indent=2, default=str))
+
+
+def print_table(titles: Sequence[str], rows: Iterable[Sequence[str]], *, err: bool = False) -> None:
+    from rich.box import SIMPLE_HEAD
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, title in enumerate(titles):
+        table.add_column(title, justify="right" if place else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    console = Console(stderr=err, markup=False, highlight=False)
+    console.width = console.width if console.is_terminal else 200
+    console.print(table)

@@ -1,0 +1,1 @@
+"""Comparing learners on images, and the report on it."""
