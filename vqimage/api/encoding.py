@@ -115,7 +115,7 @@ class Encoder:
                 held=see_through(backdrop.held, needed, mapping.palette.transparent_entry), shown=None
             )
         if price is None:
-            price = mapping.usual_price * (tuning.LZW_PRICE if self.format == "gif" else 1)
+            price = mapping.usual_price * (tuning.LZW_PRICE if self.format == "gif" else self.look.budget.search.price_factor)
         if price == 0 or not self.trades_bits:
             return self._spelled(self.look.dither.apply(pixels, mapping, backdrop), backdrop)
         trade = Trade(price, self.look.budget.search, self.look.dither.strength)

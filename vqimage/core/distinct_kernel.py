@@ -1,4 +1,6 @@
-"""Numbers the distinct values of an array in one pass, through a hash table. `np.unique` would sort them."""
+"""Finds the distinct values of an array in one pass, through a hash table. `np.unique` would sort them."""
+
+from typing import NamedTuple
 
 import cython
 import numpy as np
@@ -9,29 +11,42 @@ Key = cython.fused_type(cython.uint, cython.ulonglong)
 Code = cython.fused_type(cython.uchar, cython.int)
 
 
-def number_distinct(
-    keys: cython.const[Key][::1], codes: Code[::1], limit: cython.Py_ssize_t
-) -> Integers | None:
-    """Give equal keys equal `codes`, counting from 0 in order of appearance.
+class Distinct(NamedTuple):
+    """For each distinct value, in order of appearance."""
 
-    Returns where each first appears, or None as soon as there are more than `limit`.
-    """
-    bits: cython.int = int(2 * min(limit, keys.shape[0]) + 1024).bit_length()
-    table: cython.int[::1] = np.zeros(1 << bits, np.intc)  # A code plus one, or 0 in a free slot.
-    first_places = np.empty(min(limit, keys.shape[0]), np.intp)
-    firsts: cython.Py_ssize_t[::1] = first_places
+    firsts: Integers
+    counts: Integers
+
+
+def find_distinct(keys: cython.const[Key][::1], codes: Code[::1], limit: cython.Py_ssize_t) -> Distinct | None:
+    """None as soon as there are more than `limit`. Unless `codes` is empty, it gets the number of each key's value."""
+    limit = min(limit, keys.shape[0])
+    bits: cython.int = int(2 * limit + 1024).bit_length()
+    table: cython.int[::1] = np.zeros(1 << bits, np.intc)  # A number plus one, or 0 in a free slot.
+    values: cython.ulonglong[::1] = np.empty(limit + 1, np.ulonglong)
+    found = np.zeros((2, limit + 1), np.intp)
+    firsts: cython.Py_ssize_t[::1] = found[0]
+    counts: cython.Py_ssize_t[::1] = found[1]
     golden_ratio: cython.ulonglong = 0x9E3779B97F4A7C15
-    count: cython.int = 0
+    size: cython.int = 0
+    start: cython.Py_ssize_t = 0
     place: cython.Py_ssize_t
     with cython.nogil:
-        for place in range(keys.shape[0]):
-            slot: cython.Py_ssize_t = (keys[place] * golden_ratio) >> (64 - bits)
-            while table[slot] and keys[firsts[table[slot] - 1]] != keys[place]:
+        while start < keys.shape[0] and size <= limit:
+            key: cython.ulonglong = keys[start]
+            end: cython.Py_ssize_t = start + 1
+            while end < keys.shape[0] and keys[end] == key:  # Graphics are mostly runs.
+                end += 1
+            slot: cython.Py_ssize_t = (key * golden_ratio) >> (64 - bits)
+            while table[slot] and values[table[slot] - 1] != key:
                 slot = (slot + 1) & (table.shape[0] - 1)
             if not table[slot]:
-                count += 1
-                if count > limit:
-                    break
-                table[slot], firsts[count - 1] = count, place
-            codes[place] = table[slot] - 1
-    return first_places[:count] if count <= limit else None
+                values[size], firsts[size] = key, start
+                size += 1
+                table[slot] = size
+            number: cython.int = table[slot] - 1
+            counts[number] += end - start
+            for place in range(start, min(end, codes.shape[0])):
+                codes[place] = number
+            start = end
+    return Distinct(*found[:, :size]) if size <= limit else None

@@ -23,6 +23,7 @@ cdef class Beam:
     cdef int[::1] starts, sources
 
     cdef void parse(self, Rows rows, Window window, const float* smoothness) noexcept nogil
+    cdef void _settle(self, Window window, int end) noexcept nogil
     cdef inline void _aim(self, Rows rows, int x, float smoothness) noexcept nogil
     cdef inline void _branch(self, int lane) noexcept nogil
     cdef inline void _start(self, Window window, int lane, int x, int place, int bits) noexcept nogil

@@ -12,7 +12,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.vqimage.image.rows_kernel import Rows
-from cython.cimports.vqimage.image.window_kernel import BIT, RUNS_END, Window
+from cython.cimports.vqimage.image.window_kernel import BIT, RUNS_END, SETTLE_EVERY, SETTLE_LAG, Window
 
 from vqimage.image import tuning
 
@@ -76,6 +76,24 @@ class Beam:
             self.leader, self.paid = lane, cost
             self.sources[x + 1] = self.places[lane]
             self.starts[x + 1] = self.ripe_at[lane] - 3 - (self.places[lane] < RUNS_END)
+            if window.repeats and (x + 2) % SETTLE_EVERY == 0:
+                self._settle(window, x + 1)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _settle(self, window: Window, end: cython.int) -> cython.void:
+        """Pencil in a stretch of the best path from a little way back, which seldom changes, so that it can be copied."""
+        high: cython.int = end + 1 - SETTLE_LAG
+        low: cython.int = max(high - SETTLE_EVERY, 0)
+        x: cython.int
+        while end > low:
+            source: cython.int = self.sources[end]
+            for x in range(max(self.starts[end], low), min(end, high)):
+                place: cython.int = source if source < RUNS_END else source - end + x
+                window.shades[2 * (window.row_start + x)] = window.shades[2 * place]
+                window.shades[2 * (window.row_start + x) + 1] = window.shades[2 * place + 1]
+            end = self.starts[end]
 
     @cython.cfunc
     @cython.inline

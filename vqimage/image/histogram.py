@@ -8,14 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from vqimage.core.arrays import Array, Bytes, Floats, Integers
-from vqimage.core.distinct_kernel import number_distinct
-from vqimage.core.threads import spans
+from vqimage.core.distinct_kernel import find_distinct
 from vqimage.image import histogram_kernel, tuning
 from vqimage.image.indexed import IndexedImage
 from vqimage.image.palette import MOST_COLORS, Palette
 from vqimage.image.pixels import LEAST_OPAQUE, LEAST_VISIBLE, has_transparent, packed, unpacked
 
-COUNTING_CHUNK = 1 << 16
+NO_CODES = np.empty(0, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Histogram:
 
     @classmethod
     def of(cls, pixels: Bytes, samples: int) -> Histogram:
-        """Looks at about `samples` pixels or more, and misses no colour of an image that would fit a palette."""
+        """Looks at about `samples` pixels or more, and counts every pixel of a graphic or of an image that fits a palette."""
         area = pixels.shape[0] * pixels.shape[1]
         step = min(math.ceil(math.sqrt(area / samples)), tuning.WIDEST_SAMPLING_STEP)
         colors, votes = histogram_kernel.sample(packed(pixels), step)
@@ -41,14 +40,16 @@ class Histogram:
             colors, votes = histogram_kernel.sample(packed(pixels), step)
         each = np.full(len(colors), float(step**2))
         flatness = votes * each
-        if (whole := index_exactly(pixels, MOST_COLORS)) is not None:
-            used = packed(whole.palette.colors)
-            visible = used >= LEAST_VISIBLE
-            each = np.append(each * 0, (whole.palette.shares[visible] * area).round())
-            colors, flatness = np.append(colors, used[visible]), np.append(flatness, np.zeros(visible.sum()))
-        elif (top := packed(pixels).max()) >= LEAST_OPAQUE > colors.max(initial=0):
+        # A graphic's rare colours are its letters and lines, and its long runs make counting them all cheap.
+        is_graphic = np.count_nonzero(votes < 0) < tuning.GRAPHIC_SOFT_SHARE * len(votes)
+        every = packed(pixels).reshape(-1)
+        if whole := find_distinct(every, NO_CODES, tuning.MOST_GRAPHIC_COLORS if is_graphic else MOST_COLORS):
+            visible = every[whole.firsts] >= LEAST_VISIBLE
+            colors, each = np.append(colors, every[whole.firsts[visible]]), np.append(each * 0, whole.counts[visible])
+        elif (top := every.max()) >= LEAST_OPAQUE > colors.max(initial=0):
             # The sample missed the opaque pixels, which will need an opaque entry.
-            colors, each, flatness = np.append(colors, top), np.append(each, 1), np.append(flatness, 0)
+            colors, each = np.append(colors, top), np.append(each, 1)
+        flatness = np.pad(flatness, (0, len(colors) - len(flatness)))
         return cls(colors, each, flatness, has_transparent(pixels))._merged(colors)
 
     @classmethod
@@ -71,9 +72,13 @@ class Histogram:
         """Which colours fill flat areas."""
         return self.flatness >= tuning.FLAT_LEAST_AREA
 
+    @property
+    def textured_counts(self) -> Floats:
+        """The counts outside flat areas."""
+        return np.maximum(self.counts - self.flatness * self.flat, 0)
+
     def _merged(self, keys: Integers) -> Histogram:
-        codes = np.empty(len(keys), np.intc)
-        firsts = number_distinct(keys, codes, len(keys))
+        codes, firsts = numbered(keys)
         counts, flatness = (
             np.bincount(codes, values).astype(float) for values in (self.counts, self.flatness)
         )
@@ -84,20 +89,16 @@ def index_exactly(pixels: Bytes, limit: int) -> IndexedImage | None:
     """The same picture on a palette of at most `limit` entries, if it has so few colours."""
     colors = packed(pixels).reshape(-1)
     indices = np.empty(len(colors), np.uint8)
-    firsts = number_distinct(colors, indices, limit)
-    if firsts is None and has_transparent(pixels):  # Colours that nobody sees need not be told apart.
+    found = find_distinct(colors, indices, limit)
+    if not found and has_transparent(pixels):  # Colours that nobody sees need not be told apart.
         colors = colors * (colors >= LEAST_VISIBLE)
-        firsts = number_distinct(colors, indices, limit)
-    if firsts is None:
-        return None
-    counts = _count(indices, len(firsts))
-    return IndexedImage(indices.reshape(pixels.shape[:2]), Palette(unpacked(colors[firsts]), counts))
+        found = find_distinct(colors, indices, limit)
+    return found and IndexedImage(indices.reshape(pixels.shape[:2]), Palette(unpacked(colors[found.firsts]), found.counts))
 
 
-def _count(indices: Bytes, entries: int) -> Integers:
-    # In chunks, because `bincount` first widens its input to eight bytes an item.
-    counts: Integers = np.sum(
-        [np.bincount(indices[span], minlength=entries) for span in spans(len(indices), COUNTING_CHUNK)],
-        axis=0,
-    )
-    return counts
+def numbered(keys: Integers) -> tuple[Integers, Integers]:
+    """The number of each key's value, and where each value first appears."""
+    codes = np.empty(len(keys), np.intc)
+    found = find_distinct(keys, codes, len(keys))
+    assert found
+    return codes, found.firsts

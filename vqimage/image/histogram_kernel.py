@@ -11,26 +11,25 @@ SOFT_STEP = cython.declare(cython.int, 4)
 
 
 def sample(pixels: cython.const[cython.uint][:, ::1], step: cython.Py_ssize_t) -> tuple[Integers, Integers]:
-    """One visible pixel from each square of `step` by `step`, and its vote.
+    """One pixel in `step`², if it is visible, and its vote. The slanted lattice meets every row and every column.
 
     The vote is 1 from inside a flat area with sharp borders, −1 from beside a soft step, and otherwise 0.
     """
     height: cython.Py_ssize_t = pixels.shape[0]
     width: cython.Py_ssize_t = pixels.shape[1]
-    most: cython.Py_ssize_t = (height // step + 1) * (width // step + 1)
+    stride: cython.Py_ssize_t = step * step
+    most: cython.Py_ssize_t = height * (width // stride + 1)
     sampled, voted = np.empty(most, np.uint32), np.empty(most, np.int8)
     colors: cython.uint[::1] = sampled
     votes: cython.schar[::1] = voted
     count: cython.Py_ssize_t = 0
-    band: cython.Py_ssize_t
+    y: cython.Py_ssize_t
     column: cython.Py_ssize_t
     with cython.nogil:
-        for band in range((height + step - 1) // step):
-            y: cython.Py_ssize_t = band * step
-            # The rows are shifted against each other, so that no upright line slips through.
-            shift: cython.Py_ssize_t = band % min(step, width)
-            for column in range((width - shift + step - 1) // step):
-                x: cython.Py_ssize_t = column * step + shift
+        for y in range(height):
+            shift: cython.Py_ssize_t = (y * step + y // step) % stride
+            for column in range((width - shift + stride - 1) // stride):
+                x: cython.Py_ssize_t = column * stride + shift
                 if pixels[y, x] >> 24:
                     colors[count], votes[count] = pixels[y, x], _vote(pixels, y, x)
                     count += 1

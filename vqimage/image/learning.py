@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from vqimage.core.arrays import Array, Bytes, Floats, Integers
-from vqimage.core.distinct_kernel import number_distinct
+from vqimage.core.distinct_kernel import find_distinct
 from vqimage.core.search import nearest
 from vqimage.image import tuning
-from vqimage.image.histogram import Histogram
+from vqimage.image.histogram import Histogram, numbered
 from vqimage.image.palette import Palette
 from vqimage.image.pixels import LEAST_OPAQUE, packed, unpacked
 from vqimage.image.space import Space, space_named
@@ -23,7 +23,8 @@ class _Cloud:
     colors: Integers
     counts: Floats
     weights: Floats
-    flat: Array
+    pure: Array
+    """Which points are one colour, and not the mean of several."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ class PaletteLearner:
             raise ValueError(
                 f"method was asked for {size} entries of {cloud.points.shape[1]} features, but gave {entries.shape}"
             )
-        entries = _spread_out(entries, self.spread)
-        colors = _exact_where_due(space, cloud, entries, snap_flat=self.space != "srgb")
+        entries = _spread_out(cloud, entries, self.spread)
+        colors = _exact_where_due(space, cloud, entries, snap=self.space != "srgb")
         colors = _with_opaque_entries(space, cloud, colors)
         colors = _with_kept(space, colors, keep, size)
         colors = _without_repeats(space, cloud, colors, size)
@@ -66,7 +67,8 @@ class PaletteLearner:
         channels = 3 if colors.min() >= LEAST_OPAQUE else 4
         planes = points.T[:channels].copy()
 
-        cells, firsts = _cells(planes, self.most_points, apart=flat, opaque=colors >= LEAST_OPAQUE)
+        apart = flat | (counts * size > tuning.COMMON_COLOR_SHARE * counts[~flat].sum())
+        cells, firsts = _cells(planes, self.most_points, apart=apart, opaque=colors >= LEAST_OPAQUE)
         # Offsets from a member, so that a colour that is alone in its cell stays exact.
         totals = np.bincount(cells, counts)
         shifts = [np.bincount(cells, counts * (plane - plane[firsts][cells])) for plane in planes]
@@ -75,7 +77,7 @@ class PaletteLearner:
         flat = flat[firsts]
         weights = totals.copy() if self.space == "srgb" else _perceptual_weights(planes, totals, flat, size)
         weights[firsts >= len(histogram.colors)] = weights.sum() * tuning.HEAVIEST / size
-        return _Cloud(planes.T.copy(), colors[firsts], totals, weights, flat)
+        return _Cloud(planes.T.copy(), colors[firsts], totals, weights, np.bincount(cells) == 1)
 
 
 def _cells(planes: Floats, most: int, apart: Array, opaque: Array) -> tuple[Integers, Integers]:
@@ -89,8 +91,8 @@ def _cells(planes: Floats, most: int, apart: Array, opaque: Array) -> tuple[Inte
     while True:
         keys = _cell_keys(planes, width) * 2 + opaque
         keys[own_keys] = ~own_keys.astype(np.uint64)
-        if (firsts := number_distinct(keys, cells, most + len(own_keys))) is not None:
-            return cells, firsts
+        if found := find_distinct(keys, cells, most + len(own_keys)):
+            return cells, found.firsts
         width *= 1.26  # Cells of twice the volume.
 
 
@@ -103,8 +105,7 @@ def _cell_keys(planes: Floats, width: float) -> Integers:
 
 
 def _perceptual_weights(planes: Floats, counts: Floats, flat: Array, size: int) -> Floats:
-    cells = np.empty(len(counts), np.intc)
-    number_distinct(_cell_keys(planes, tuning.RARITY_CELL), cells, len(cells))
+    cells, _ = numbered(_cell_keys(planes, tuning.RARITY_CELL))
     crowds = np.bincount(cells, counts * ~flat)[cells] + counts * flat
     weights = counts / np.maximum(crowds, 1) ** tuning.RARITY_POWER
     weights[flat] *= tuning.FLAT_BOOST
@@ -115,23 +116,28 @@ def _perceptual_weights(planes: Floats, counts: Floats, flat: Array, size: int) 
     return weights
 
 
-def _spread_out(entries: Floats, spread: float) -> Floats:
+def _spread_out(cloud: _Cloud, entries: Floats, spread: float) -> Floats:
     """Dithering can only mix colours that lie between entries, so push the outer entries further out."""
     if not spread or len(entries) < 4 * tuning.PALETTE_SPREAD_NEIGHBOURS:
         return entries
     distances = sum((plane[:, None] - plane) ** 2 for plane in entries.T)
     neighbours = np.argsort(distances, axis=1)[:, 1 : tuning.PALETTE_SPREAD_NEIGHBOURS + 1]
-    spread_out: Floats = entries + spread * (entries - entries[neighbours].mean(axis=1))
+    pushes = spread * (entries - entries[neighbours].mean(axis=1))
+    # An entry that serves its colours closely has nothing to gain from moving.
+    codes, misses = nearest(cloud.points, entries)
+    masses, errors = (np.bincount(codes, cloud.counts * factor, len(entries)) for factor in (1, misses**2))
+    room = tuning.PALETTE_SPREAD_ROOM * np.sqrt(errors / np.maximum(masses, 1))
+    spread_out: Floats = entries + pushes * np.minimum(1, room / (np.linalg.norm(pushes, axis=1) + 1e-9))[:, None]
     return spread_out
 
 
-def _exact_where_due(space: Space, cloud: _Cloud, entries: Floats, snap_flat: bool) -> Bytes:
-    """The entries as colours. One that sits on a point, or mostly serves a flat colour, takes that very colour."""
+def _exact_where_due(space: Space, cloud: _Cloud, entries: Floats, snap: bool) -> Bytes:
+    """The entries as colours. One that sits on a point, or mostly serves one colour, takes that very colour."""
     colors = space.colors(entries)
     codes, distances = nearest(cloud.points, entries)
     served = np.bincount(codes, cloud.weights)[codes]
     due = np.flatnonzero(
-        (distances == 0) | (snap_flat & cloud.flat & (cloud.weights >= tuning.FLAT_SNAP_SHARE * served))
+        (distances == 0) | (snap & cloud.pure & (cloud.weights >= tuning.SNAP_SHARE * served))
     )
     for point in due[np.argsort(cloud.weights[due], kind="stable")]:
         packed(colors)[codes[point]] = cloud.colors[point]

@@ -80,14 +80,14 @@ class Mapping:
         """
         if np.count_nonzero(self.palette.colors[:, 3]) <= tuning.MOST_COLORS_FOR_PLAIN_DITHER:
             return 0
-        return float(
-            max(tuning.PRICE * self.for_size.typical_error() ** tuning.PRICE_POWER, tuning.LEAST_PRICE)
-        )
+        error, area = self.for_size.typical_error(), float(self.histogram.textured_counts.sum())
+        price = min(tuning.PRICE * error**tuning.PRICE_POWER, tuning.MOST_PRICE_TO_ERROR * error)
+        price *= min(area / tuning.FULL_PRICE_AREA, 1) ** tuning.PRICE_AREA_POWER
+        return float(max(price, tuning.LEAST_PRICE))
 
     def typical_error(self) -> float:
         """The mean squared distance to the nearest entry, outside flat areas."""
-        counts = self.histogram.counts - np.maximum(self.histogram.flatness, 0) * self.histogram.flat
-        running = np.cumsum(np.maximum(counts, 0))
+        running = np.cumsum(self.histogram.textured_counts)
         if not running.any():
             return 0
         drawn = np.searchsorted(running, np.linspace(0, running[-1], tuning.ERROR_SAMPLES + 1)[1:])

@@ -3,6 +3,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import log2
+from cython.cimports.libc.string import memcmp
 from cython.cimports.vqimage.image.beam_kernel import Beam
 from cython.cimports.vqimage.image.rows_kernel import Rows
 from cython.cimports.vqimage.image.window_kernel import BIT, RUNS_END, Window
@@ -115,7 +116,10 @@ class _Tokens:
             if is_run and not (3 <= end - start <= 258 and start and chosen[start - 1] == chosen[start]):
                 self._add_literal(chosen[start])
                 start += 1
-            if end > start:
+            if 1 < distance < end and not _repeats(chosen, max(start, distance), end, distance):
+                for x in range(start, end):  # It copied what was pencilled in, and the row came out otherwise.
+                    self._add_literal(chosen[x])
+            elif end > start:
                 self._add_copy(window, end - start, distance)
 
     @cython.cfunc
@@ -154,3 +158,10 @@ def _total(counts: cython.double[::1], start: cython.int, end: cython.int) -> cy
 @cython.exceptval(check=False)
 def _price(bits: cython.double) -> cython.int:
     return cython.cast(cython.int, bits * BIT)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _repeats(chosen: cython.p_uchar, start: cython.int, end: cython.int, distance: cython.int) -> cython.bint:
+    return memcmp(chosen + start, chosen + start - distance, end - start) == 0

@@ -18,7 +18,11 @@ FLAT_LEAST_AREA = 16
 FLAT_LEAST_WEIGHT = 1 / 16
 FLAT_BOOST = 2.0
 # An entry moves to a flat colour that makes up this share of its weight.
-FLAT_SNAP_SHARE = 0.3
+SNAP_SHARE = 0.3
+COMMON_COLOR_SHARE = 0.2
+GRAPHIC_SOFT_SHARE = 0.6
+MOST_GRAPHIC_COLORS = 1 << 17
+MOST_PRICE_TO_ERROR = 3.5
 # With a given palette, a flat colour that lies further than this from every entry is dithered after all.
 FLAT_TOLERANCE = 6.0
 # A colour to keep weighs as much as this many average entries, and no colour weighs more.
@@ -40,6 +44,7 @@ GRID_CELLS = 1 << 17
 
 SIZE_AWARE_SCALES = (5.2 * 255, 255.0, 0.77 * 255)
 PALETTE_SPREAD = 0.2
+PALETTE_SPREAD_ROOM = 0.35
 PALETTE_SPREAD_NEIGHBOURS = 8
 
 
@@ -68,8 +73,10 @@ MOST_COLORS_FOR_PLAIN_DITHER = 16
 GRAPHIC_BITS_A_PIXEL = 0.8
 TRY_EVERY_FORM_PIXELS = 1 << 14
 
-PRICE = 2.5
-PRICE_POWER = 0.46
+PRICE = 2.65
+PRICE_POWER = 0.36
+FULL_PRICE_AREA = 250_000
+PRICE_AREA_POWER = 0.2
 LEAST_PRICE = 0.01
 MASKING_VARIANCE = 32.0
 OUTLIER_WEIGHT = 0.09
@@ -97,6 +104,8 @@ class Search(NamedTuple):
     neighbours: int
     """Candidates for each pixel from `NEARBY`, taken in turn from its first `nearby`."""
     nearby: int
+    price_factor: float
+    """A wider search gives a better picture at one price, which this turns into fewer bytes."""
 
 
 @dataclass(frozen=True)
@@ -120,9 +129,9 @@ class Budget:
 def budget_for(effort: int) -> Budget:
     require_whole(effort, "effort", 1, 5)
     return (
-        Budget(1 << 15, 3000, 2, Search((0, 0, 0, 0, 0, 0), 1, 1, 3), 1 << 10),
-        Budget(1 << 16, 5000, 4, Search((0, 1, 0, 1, 1, 1), 1, 1, 3), 1 << 13),
-        Budget(1 << 17, 8000, 8, Search((0, 1, 0, 1, 1, 1), 1, 1, 3), 1 << 16),
-        Budget(1 << 19, 20000, 20, Search((0, 1, 2, 3, 3, 3), 4, 4, 12), 1 << 21),
-        Budget(1 << 20, 40000, 40, Search((0, 1, 2, 3, 4, 5), 24, 16, 32), 1 << 25),
+        Budget(1 << 15, 3000, 2, Search((0, 0, 0, 0, 0, 0), 1, 1, 3, 1.0), 1 << 10),
+        Budget(1 << 16, 4000, 3, Search((0, 1, 0, 1, 1, 1), 1, 0, 3, 1.0), 1 << 13),
+        Budget(1 << 17, 6000, 6, Search((0, 1, 0, 1, 1, 1), 1, 1, 3, 1.0), 1 << 16),
+        Budget(1 << 19, 20000, 20, Search((0, 1, 2, 3, 3, 3), 4, 4, 12, 1.1), 1 << 21),
+        Budget(1 << 20, 40000, 40, Search((0, 1, 2, 3, 4, 5), 24, 16, 32, 1.17), 1 << 25),
     )[effort - 1]

@@ -5,11 +5,14 @@ cdef enum:
     BIT = 64
     RUNS_END = 2048
     REACH = 32768
+    SETTLE_EVERY = 16
+    SETTLE_LAG = 8
     HASH_BITS = 14
 
 @cython.final
 cdef class Window:
     cdef int width, line, row_start, slid, groups, depth, neighbours
+    cdef bint repeats
     cdef int[6] group_of
     cdef float[4] origin
     cdef float[3] light_steps, color_steps
@@ -18,6 +21,7 @@ cdef class Window:
     cdef unsigned int[::1] sketches, wanted
     cdef float[:, ::1] chosen_planes
     cdef int[:, ::1] keys, heads, earlier, offers
+    cdef int[::1] repeat_heads, repeat_distances
     cdef int[:, ::1] offer_bits
     cdef long long[:, ::1] ranks
     cdef int[::1] runs, distances, distances_above
@@ -29,9 +33,10 @@ cdef class Window:
     cdef void offer(self, Rows rows) noexcept nogil
     cdef void add_row(self, Rows rows, const unsigned char* chosen) noexcept nogil
     cdef void _open_row(self) noexcept nogil
+    cdef void _find_repeats(self, Rows rows) noexcept nogil
     cdef void _find_runs(self, Rows rows) noexcept nogil
     cdef void _sketch(self, const float* planes, Py_ssize_t stride) noexcept nogil
-    cdef void _hash(self, Rows rows, const float* planes, Py_ssize_t stride) noexcept nogil
+    cdef void _hash(self, const float* planes, Py_ssize_t stride) noexcept nogil
     cdef void _weigh_runs(self, int group) noexcept nogil
     cdef void _weigh_copies(self, int group, const int* distances) noexcept nogil
     cdef void _choose(self, int group) noexcept nogil

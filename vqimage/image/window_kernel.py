@@ -45,9 +45,11 @@ class Window:
 
         self.wanted = np.zeros(self.width + 8, np.uint32)
         self.chosen_planes = np.zeros_like(rows.targets)
-        self.keys = np.zeros((4, self.width), np.intc)
-        self.heads = np.full((4, 1 << HASH_BITS), -WINDOW, np.intc)
-        self.earlier = np.zeros((4, WINDOW if search.depth > 1 else 1), np.intc)
+        self.keys = np.zeros((3, self.width), np.intc)
+        self.heads = np.full((3, 1 << HASH_BITS), -WINDOW, np.intc)
+        self.repeat_heads = np.full(1 << HASH_BITS, -WINDOW, np.intc)
+        self.repeat_distances = np.zeros(self.width, np.intc)
+        self.earlier = np.zeros((3, WINDOW if search.depth > 1 else 1), np.intc)
         self.offers = np.zeros((self.width + 1, self.groups), np.intc)
         self.offer_bits = np.zeros((self.width, self.groups), np.intc)
         self.ranks = np.zeros((self.groups, self.width), np.longlong)
@@ -64,8 +66,9 @@ class Window:
     def offer(self, rows: Rows) -> cython.void:
         self._open_row()
         self._find_runs(rows)
+        self._find_repeats(rows)
         self._sketch(cython.address(rows.targets[0, 0]), rows.targets.shape[1])
-        self._hash(rows, cython.address(rows.targets[0, 0]), rows.targets.shape[1])
+        self._hash(cython.address(rows.targets[0, 0]), rows.targets.shape[1])
         distances: cython.p_int = cython.address(self.distances[0])
         width: cython.int = self.width
         here: cython.int = self.row_start + self.slid
@@ -78,10 +81,9 @@ class Window:
         self._weigh_copies(self.group_of[1], cython.address(self.distances_above[0]))
         for neighbour in range(self.neighbours):
             self._weigh_copies(self.group_of[1], cython.address(self.nearby[neighbour, 0]))
-        for table in range(4):
+        self._weigh_copies(self.group_of[5], cython.address(self.repeat_distances[0]))
+        for table in range(3):
             group = self.group_of[2 + table]
-            if group < 0:
-                continue
             for x in range(width):
                 distances[x] = here + x - self.heads[table, self.keys[table, x]]
             self._weigh_copies(group, distances)
@@ -108,13 +110,12 @@ class Window:
             self.sketches[self.row_start + x] = self.sketches[8 * entry]
             for channel in range(3):
                 self.chosen_planes[channel, x] = rows.entries[entry, channel]
-        self._hash(rows, cython.address(self.chosen_planes[0, 0]), self.chosen_planes.shape[1])
+        self._hash(cython.address(self.chosen_planes[0, 0]), self.chosen_planes.shape[1])
         start: cython.int = self.row_start + self.slid
-        for table in range(4):
+        for table in range(3):
             heads: cython.p_int = cython.address(self.heads[table, 0])
             keys: cython.p_int = cython.address(self.keys[table, 0])
             for x in range(self.width - 2):
-                # Of a stretch with one key, the start leaves the most to copy.
                 key: cython.int = keys[x]
                 if self.depth > 1:
                     self.earlier[table, (start + x) % REACH] = heads[key]
@@ -138,6 +139,36 @@ class Window:
         self.sketches[self.row_start] = self.sketches[0]
         self.row_start += 1
         memset(cython.address(self.shades[2 * self.row_start]), 0, 8 * self.width)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _find_repeats(self, rows: Rows) -> cython.void:
+        """How far back the source has the same eight pixels, as letters, icons and tiles do. That may be in this row."""
+        pixels: cython.p_const_uint = cython.address(rows.pixels[rows.y, 0])
+        keys: cython.p_int = cython.address(self.keys[0, 0])
+        here: cython.int = self.row_start + self.slid
+        lag: cython.int = SETTLE_EVERY + SETTLE_LAG
+        last: cython.int = self.width - 8
+        x: cython.int
+        step: cython.int
+        for x in range(last + 1):
+            key: cython.uint = 0
+            for step in range(8):
+                key = _stirred(key, pixels[x + step])
+            keys[x] = key >> (32 - HASH_BITS)
+        self.repeats = False
+        for x in range(last + 1 + lag):
+            if x >= lag:
+                self.repeat_heads[keys[x - lag]] = here + x - lag
+            if x <= last:
+                distance: cython.int = here + x - self.repeat_heads[keys[x]]
+                if distance <= x:
+                    if pixels[x - distance] == pixels[x] != pixels[x + 1]:
+                        self.repeats = True
+                    else:
+                        distance = 0
+                self.repeat_distances[x] = distance
 
     @cython.cfunc
     @cython.nogil
@@ -175,24 +206,16 @@ class Window:
                 ) * self.sketch_scale
                 sketch |= max(0, min(cython.cast(cython.int, level + level + 1) >> 1, 255)) << (8 * channel)
             wanted[x] = sketch
+        # Until it is chosen, the row is best guessed to look as it should.
+        memmove(cython.address(self.sketches[self.row_start]), wanted, 4 * self.width)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _hash(self, rows: Rows, planes: cython.p_const_float, stride: cython.Py_ssize_t) -> cython.void:
-        """Fill `keys`. The last table is keyed by the source's very pixels, which finds repeated letters and icons."""
+    def _hash(self, planes: cython.p_const_float, stride: cython.Py_ssize_t) -> cython.void:
         _hash_shapes(self, planes, stride, 0, 1)
         _hash_shapes(self, planes, stride, 1, 2)
         _hash_shapes(self, planes, stride, 2, 4)
-        pixels: cython.p_const_uint = cython.address(rows.pixels[rows.y, 0])
-        keys: cython.p_int = cython.address(self.keys[3, 0])
-        x: cython.Py_ssize_t
-        step: cython.int
-        for x in range(self.width - 7):
-            key: cython.uint = 0
-            for step in range(8):
-                key = _stirred(key, pixels[x + step])
-            keys[x] = key >> (32 - HASH_BITS)
 
     @cython.cfunc
     @cython.nogil
@@ -216,10 +239,11 @@ class Window:
         sketches: cython.p_uint = cython.address(self.sketches[0])
         ranks: cython.p_longlong = cython.address(self.ranks[group, 0])
         row_start: cython.int = self.row_start
+        nearest: cython.int = SETTLE_EVERY + SETTLE_LAG if self.repeats else REACH + 1
         x: cython.int
         for x in range(self.width):
             distance: cython.int = distances[x]
-            usable: cython.int = -((x < distance) & (distance <= min(REACH, row_start + x - RUNS_END)))
+            usable: cython.int = -((min(x + 1, nearest) <= distance) & (distance <= min(REACH, row_start + x - RUNS_END)))
             distance &= usable
             place: cython.int = row_start + x - distance
             score: cython.int = _unlikeness(wanted + x, sketches + place) + (~usable & 1 << 30)
