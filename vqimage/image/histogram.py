@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from vqimage.core.arrays import Array, Bytes, Floats, Integers
-from vqimage.core.distinct_kernel import find_distinct
+from vqimage.core.distinct_kernel import Distinct, find_distinct
 from vqimage.image import histogram_kernel, tuning
 from vqimage.image.indexed import IndexedImage
 from vqimage.image.palette import MOST_COLORS, Palette
@@ -38,23 +38,27 @@ class Histogram:
         while step > 1 and len(colors) < min(samples, area / step**2) / 8:  # Little of the image is visible.
             step //= 2
             colors, votes = histogram_kernel.sample(packed(pixels), step)
-        each = np.full(len(colors), float(step**2))
-        flatness = votes * each
+        codes, (firsts, counts) = numbered(colors)
+        flatness = np.bincount(codes, votes) * float(step**2)
+        sampled = cls(colors[firsts], counts * float(step**2), flatness, has_transparent(pixels))
+
         # A graphic's rare colours are its letters and lines, and its long runs make counting them all cheap.
         is_graphic = np.count_nonzero(votes < 0) < tuning.GRAPHIC_SOFT_SHARE * len(votes)
         every = packed(pixels).reshape(-1)
         if whole := find_distinct(every, NO_CODES, tuning.MOST_GRAPHIC_COLORS if is_graphic else MOST_COLORS):
             visible = every[whole.firsts] >= LEAST_VISIBLE
-            colors, each = np.append(colors, every[whole.firsts[visible]]), np.append(each * 0, whole.counts[visible])
-        elif (top := every.max()) >= LEAST_OPAQUE > colors.max(initial=0):
-            # The sample missed the opaque pixels, which will need an opaque entry.
-            colors, each = np.append(colors, top), np.append(each, 1)
-        flatness = np.pad(flatness, (0, len(colors) - len(flatness)))
-        return cls(colors, each, flatness, has_transparent(pixels))._merged(colors)
+            return replace(sampled, counts=counts * 0.0) + cls._plain(every[whole.firsts[visible]], whole.counts[visible])
+        if colors.max(initial=0) < LEAST_OPAQUE and (top := every.max()) >= LEAST_VISIBLE:
+            return sampled + cls._plain(np.array([top]), np.ones(1))  # Opaque pixels that were missed need an entry.
+        return sampled
+
+    @classmethod
+    def _plain(cls, colors: Integers, counts: Array) -> Histogram:
+        return cls(colors, counts, np.zeros(len(colors)), transparent=False)
 
     @classmethod
     def empty(cls) -> Histogram:
-        return cls(np.zeros(0, np.uint32), np.zeros(0), np.zeros(0), transparent=False)
+        return cls._plain(np.zeros(0, np.uint32), np.zeros(0))
 
     def __add__(self, other: Histogram) -> Histogram:
         """Both together, in bounded memory: past a limit, near colours are counted as one."""
@@ -78,7 +82,7 @@ class Histogram:
         return np.maximum(self.counts - self.flatness * self.flat, 0)
 
     def _merged(self, keys: Integers) -> Histogram:
-        codes, firsts = numbered(keys)
+        codes, (firsts, _) = numbered(keys)
         counts, flatness = (
             np.bincount(codes, values).astype(float) for values in (self.counts, self.flatness)
         )
@@ -96,9 +100,9 @@ def index_exactly(pixels: Bytes, limit: int) -> IndexedImage | None:
     return found and IndexedImage(indices.reshape(pixels.shape[:2]), Palette(unpacked(colors[found.firsts]), found.counts))
 
 
-def numbered(keys: Integers) -> tuple[Integers, Integers]:
-    """The number of each key's value, and where each value first appears."""
+def numbered(keys: Integers) -> tuple[Integers, Distinct]:
+    """The number of each key's value, and the values."""
     codes = np.empty(len(keys), np.intc)
     found = find_distinct(keys, codes, len(keys))
     assert found
-    return codes, found.firsts
+    return codes, found

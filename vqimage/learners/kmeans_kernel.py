@@ -1,10 +1,10 @@
-"""The loops of k-means: splitting points into clusters, and moving entries to their means."""
+"""The loops of k-means: splitting points into clusters, merging clusters, and moving entries to their means."""
 
 from heapq import heappop, heappush
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.math import INFINITY, sqrt
 
 from vqimage.core.arrays import Floats
 
@@ -34,6 +34,72 @@ def move_to_means(
             if masses[row] > 0:
                 for feature in range(entries.shape[1]):
                     entries[row, feature] += step * pulls[row, feature] / masses[row]
+
+
+def merge_means(means: Floats, masses: Floats, size: int) -> Floats:
+    """Merge clusters until `size` are left, always the two whose merging adds the least error (Ward, 1963)."""
+    columns: cython.double[:, ::1] = means.T.copy()
+    weights: cython.double[::1] = masses + 1e-300
+    costs: cython.double[::1] = np.empty(len(means))
+    least: cython.double[::1] = np.empty(len(means))
+    partners: cython.Py_ssize_t[::1] = np.empty(len(means), np.intp)
+    count: cython.Py_ssize_t = len(means)
+    cluster: cython.Py_ssize_t
+    feature: cython.Py_ssize_t
+    for cluster in range(count):
+        partners[cluster] = _partner(columns, weights, count, cluster, costs)
+        least[cluster] = costs[partners[cluster]]
+    while count > size:
+        cheapest: cython.Py_ssize_t = _lowest(least, count)
+        kept: cython.Py_ssize_t = min(cheapest, partners[cheapest])
+        gone: cython.Py_ssize_t = max(cheapest, partners[cheapest])
+        weights[kept] += weights[gone]
+        count -= 1  # The last cluster moves into the gap.
+        for feature in range(columns.shape[0]):
+            columns[feature, kept] += (columns[feature, gone] - columns[feature, kept]) * (weights[gone] / weights[kept])
+            columns[feature, gone] = columns[feature, count]
+        weights[gone], partners[gone], least[gone] = weights[count], partners[count], least[count]
+        for cluster in range(count):
+            if cluster == kept or partners[cluster] == kept or partners[cluster] == gone:
+                partners[cluster] = _partner(columns, weights, count, cluster, costs)
+                least[cluster] = costs[partners[cluster]]
+            elif partners[cluster] == count:
+                partners[cluster] = gone
+    return np.asarray(columns)[:, :count].T.copy()
+
+
+@cython.cfunc
+def _partner(
+    columns: cython.double[:, ::1],
+    weights: cython.double[::1],
+    count: cython.Py_ssize_t,
+    cluster: cython.Py_ssize_t,
+    costs: cython.double[::1],
+) -> cython.Py_ssize_t:
+    """Fill in what merging `cluster` with each other costs, and return the cheapest."""
+    other: cython.Py_ssize_t
+    feature: cython.Py_ssize_t
+    costs[:count] = 0
+    for feature in range(columns.shape[0]):
+        own: cython.double = columns[feature, cluster]
+        for other in range(count):
+            costs[other] += (columns[feature, other] - own) * (columns[feature, other] - own)
+    own = weights[cluster]
+    for other in range(count):
+        costs[other] = min(costs[other] * own * (weights[other] / (own + weights[other])), 1e308)
+    costs[cluster] = INFINITY
+    return _lowest(costs, count)
+
+
+@cython.cfunc
+def _lowest(values: cython.double[::1], count: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    lowest: cython.Py_ssize_t = 0
+    value: cython.double = values[0]
+    place: cython.Py_ssize_t
+    for place in range(1, count):
+        if values[place] < value:
+            lowest, value = place, values[place]
+    return lowest
 
 
 def split_means(points: Floats, weights: Floats, size: int) -> Floats:

@@ -24,18 +24,18 @@ class _Rule(NamedTuple):
 
 
 RULES = {
-    "lvq1": _Rule("lvq1", 0.1, 30),
+    "lvq1": _Rule("lvq1", 0.3, 20),
     "olvq1": _Rule("olvq1", 0.3, 10),
     "lvq2.1": _Rule("lvq2.1", 0.02, 10),
     "lvq3": _Rule("lvq3", 0.05, 30),
-    "glvq": _Rule("glvq", 0.2, 30),
-    "gmlvq": _Rule("glvq", 0.2, 30),
+    "glvq": _Rule("glvq", 0.5, 20),
+    "gmlvq": _Rule("glvq", 0.5, 20),
 }
 BEST_GENERAL_RULE = "glvq"
 COMPETITIVE_LEARNING = _Rule("competitive", 0.08, 10)
 # Weighted points stand for many more, so an epoch draws at least this many rows for each entry.
 DRAWS_AN_ENTRY = 60
-PROJECTION_RATE = 0.05
+PROJECTION_RATE = 0.02
 PROJECTION_STEPS_AN_EPOCH, PROJECTION_LEAST_BATCH = 50, 32
 
 
@@ -56,7 +56,7 @@ class LVQ:
     epochs: int | None = None
     window: float = 0.3
     epsilon: float = 0.2
-    steepness: float = 5.0
+    steepness: float = 11.0
     callback: Callable[[Epoch], object] | None = None
     random_state: int | None = 0
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from vqimage.core.arrays import Floats, require_whole
 from vqimage.learners.base import Clusterer, draw, fill_up
-from vqimage.learners.kmeans_kernel import split_means
+from vqimage.learners.kmeans import good_start
 
 # SciPy stops when a round lowers the mean distance by less than a fixed amount; this makes it a share.
 STOP_BELOW_GAIN = 1e-3
@@ -30,7 +30,7 @@ class SciPyKMeans(Clusterer):
         # SciPy expands its squares, which loses the digits of points that lie far from the origin.
         centre = np.average(points, axis=0, weights=weights)
         drawn = self._draw(points, weights) - centre
-        start = split_means(points, weights, min(size, len(points))) - centre
+        start = good_start(points, weights, size) - centre
         entries, _ = kmeans(drawn, start, thresh=STOP_BELOW_GAIN * vq(drawn, start)[1].mean())
         return fill_up(entries + centre, points, weights, size)
 
