@@ -23,6 +23,7 @@ class Canvas:
         self._source = packed(first)
         self._shown = np.zeros_like(self._source)
         self._blank = np.ones(self._source.shape, bool)
+        self._changed = ~self._blank
         self._entries = np.zeros(self._source.shape, np.int16)
         self._palette: Palette | None = None
 
@@ -31,6 +32,10 @@ class Canvas:
         source = packed(pixels)
         changed = source != self._source
         needed = changed | self._blank
+        # Amid motion, a pixel that happens to repeat its colour once is not standing still, and holding it costs bits.
+        moving = changed.copy()
+        moving[:, 1:-1] |= self._changed[:, 1:-1] & (changed[:, :-2] | changed[:, 2:]) & (source[:, 1:-1] >= LEAST_OPAQUE)
+        self._changed = changed
         if palette is None or palette is not self._palette:
             self._entries[:] = FREE
         self._source, self._palette = source, palette
@@ -40,10 +45,10 @@ class Canvas:
         box = _box_around(needed if fading is None else needed | fading)
         shown, entries, needed = self._shown[box], self._entries[box], needed[box]
 
-        held = np.where(changed[box], np.int16(FREE), entries)
+        held = np.where(moving[box], np.int16(FREE), entries)
         if palette and palette.transparent_entry is not None:
             # These can only be left alone: their entry is of another palette, or would add to their alpha.
-            held[~needed & ((held == FREE) | (shown < LEAST_OPAQUE))] = palette.transparent_entry
+            held[~needed & ~moving[box] & ((held == FREE) | (shown < LEAST_OPAQUE))] = palette.transparent_entry
         top, left = box[0].start, box[1].start
         patch = paint(np.ascontiguousarray(pixels[box]), needed, Backdrop(held, unpacked(shown), (top, left)))
 

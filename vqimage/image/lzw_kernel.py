@@ -9,7 +9,7 @@ import numpy as np
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.vqimage.image.rows_kernel import Rows
 
-from vqimage.core.arrays import Integers
+from vqimage.core.arrays import Bytes, Integers
 from vqimage.image import tuning
 
 CODES = cython.declare(cython.int, 4096)
@@ -19,6 +19,7 @@ UNFIT = cython.declare(cython.float, 1e30)
 def map_strip(
     rows: Rows,
     smoothness: cython.const[cython.float][:, ::1],
+    others: Bytes,
     price: float,
     index_bits: int,
     indices: cython.uchar[:, ::1],
@@ -26,14 +27,15 @@ def map_strip(
     """Fill in `indices`, and return rows of (code, width) that spell them from an empty dictionary and end in a clear code."""
     spelled = np.empty((rows.height * rows.width * 17 // 16 + 4, 2), np.uint16)
     dictionary: _Dictionary = _Dictionary(spelled, index_bits)
-    search: _Search = _Search(rows, dictionary, price)
+    search: _Search = _Search(rows, dictionary, others, price)
     y: cython.Py_ssize_t
     with cython.nogil:
         for y in range(rows.height):
             rows.begin(y)
             search.map_row(cython.address(smoothness[y >> 2, 0]), cython.address(indices[y, 0]))
             rows.settle(cython.address(indices[y, 0]))
-        dictionary.finish()
+        if dictionary.open >= 0:
+            dictionary.finish()
     return spelled[: dictionary.written].copy()
 
 
@@ -139,6 +141,7 @@ class _Search:
     rows: Rows
     dictionary: _Dictionary
     weights: cython.float[::1]
+    others: cython.const[cython.uchar][:, ::1]
     stack: Trail[4608]
     best: Trail
     ahead: cython.float[3]
@@ -146,6 +149,7 @@ class _Search:
     outlier_weight: cython.float
     patience: cython.float
     slack: cython.float
+    clear_at: cython.float
     greed: cython.float
     recent_cost: cython.float
     recent_pixels: cython.float
@@ -154,12 +158,13 @@ class _Search:
     slow_cost: cython.float
     slow_pixels: cython.float
 
-    def __init__(self, rows: Rows, dictionary: _Dictionary, price: float) -> None:
-        self.rows, self.dictionary = rows, dictionary
+    def __init__(self, rows: Rows, dictionary: _Dictionary, others: Bytes, price: float) -> None:
+        self.rows, self.dictionary, self.others = rows, dictionary, others
         self.weights = np.empty(rows.width, np.float32)
         self.ahead = [rows.shares[0, 3, channel] for channel in range(3)]
         self.unit_weight, self.outlier_weight = 1 / price, tuning.OUTLIER_WEIGHT
         self.patience, self.slack, self.greed = tuning.LZW_MEMORY, tuning.LZW_SLACK, tuning.LZW_GREED
+        self.clear_at = tuning.LZW_CLEAR_AT
         self.recent_cost, self.recent_pixels = 4, 1
 
     @cython.cfunc
@@ -185,38 +190,35 @@ class _Search:
         worth: cython.float = self._worth()
         targets: cython.p_float = cython.address(self.rows.targets[0, x])
         stride: cython.Py_ssize_t = self.rows.targets.shape[1]
-        firsts = cython.declare(cython.int[3])
-        # The nearest entry, the nearest for a few pixels, and the one that leaves a pixel as it is.
-        firsts[0] = self.rows.about_nearest(
+        nearest: cython.int = self.rows.about_nearest(
             x,
             targets[0] + self.ahead[0] * start.carry[0],
             targets[stride] + self.ahead[1] * start.carry[1],
             targets[2 * stride] + self.ahead[2] * start.carry[2],
             0,
         )
-        firsts[1] = self.rows.about_nearest(
-            x, _mean(targets), _mean(targets + stride), _mean(targets + 2 * stride), 0
-        )
-        firsts[2] = self.rows.transparent_entry
         start.gain, self.best.gain = 0, -3e38
+        self._explore(self._extend(start, nearest, worth), worth)
+        # A string may also begin with an entry near that one, or by leaving the pixel as it is.
         choice: cython.int
-        for choice in range(3):
-            if choice == 0 or firsts[0] != firsts[choice] >= 0:
-                trail: Trail = self._extend(start, firsts[choice], worth)
-                if choice == 0 or trail.gain > -self.slack:
-                    self._explore(trail, worth)
+        for choice in range(self.others.shape[1] if self.rows.forced[x] < 0 else 1):
+            trail: Trail = self._extend(start, self.others[nearest, choice], worth)
+            if trail.gain > -self.slack:
+                self._explore(trail, worth)
 
-        covered: cython.int = self.best.end - x
-        cost: cython.float = self.dictionary.width + min(covered * worth - self.best.gain, 100)
-        self._track(cost, covered)
         code: cython.int = self.best.code
         while self.dictionary.parent[code] >= 0:
             code = self.dictionary.parent[code]
+        repeated: cython.bint = self.best.code == self.dictionary.open
         self.dictionary.begin(code)
+        if repeated:  # The string that was just learned may fit too. That is how runs grow.
+            self._explore(self.best, worth)
+        covered: cython.int = self.best.end - x
+        self._track(self.dictionary.width + min(covered * worth - self.best.gain, 100), covered)
         start = self._take(x, chosen)
         if (
             self.dictionary.size == CODES
-            and self.slow_cost * self.pixels_since_clear > self.cost_since_clear * self.slow_pixels
+            and self.slow_cost * self.pixels_since_clear > self.clear_at * self.cost_since_clear * self.slow_pixels
         ):
             self.dictionary.finish()  # The full dictionary now does worse than it did on average, while it was learning.
             self.cost_since_clear = self.pixels_since_clear = self.slow_cost = self.slow_pixels = 0
@@ -304,11 +306,3 @@ class _Search:
         self.slow_pixels = self.slow_pixels * 0.998 + pixels
         self.cost_since_clear += cost
         self.pixels_since_clear += pixels
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _mean(values: cython.p_const_float) -> cython.float:
-    return (values[0] + values[1] + values[2] + values[3]) / 4

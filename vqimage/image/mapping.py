@@ -85,6 +85,14 @@ class Mapping:
         price *= min(area / tuning.FULL_PRICE_AREA, 1) ** tuning.PRICE_AREA_POWER
         return float(max(price, tuning.LEAST_PRICE))
 
+    @cached_property
+    def other_entries(self) -> Bytes:
+        """For each entry: the transparent one, then those nearest to it."""
+        distances = sum((plane[:, None] - plane) ** 2 for plane in self.entries.T)
+        others = np.argsort(distances, axis=1, kind="stable")[:, : tuning.LZW_OTHER_STARTS + 1].astype(np.uint8)
+        others[:, 0] = max(self.transparent_entry, 0)
+        return others
+
     def typical_error(self) -> float:
         """The mean squared distance to the nearest entry, outside flat areas."""
         running = np.cumsum(self.histogram.textured_counts)

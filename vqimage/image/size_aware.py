@@ -39,8 +39,10 @@ class Trade:
     def for_lzw(self, pixels: Bytes, mapping: Mapping, backdrop: Backdrop | None = None) -> Patch:
         from vqimage.image import lzw_kernel
 
+        others = mapping.other_entries
+
         def spell(rows: Rows, smooth: Floats, indices: Bytes) -> Integers:
-            return lzw_kernel.map_strip(rows, smooth, self.price, max(mapping.palette.index_bits, 2), indices)
+            return lzw_kernel.map_strip(rows, smooth, others, self.price, max(mapping.palette.index_bits, 2), indices)
 
         return self._map(pixels, mapping, backdrop, tuning.LZW_DIFFUSION, spell)
 
