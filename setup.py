@@ -36,9 +36,7 @@ class BuildKernels(build_ext):
 
     def build_extension(self, extension):
         family = "msvc" if self.compiler.compiler_type == "msvc" else "unix"
-        extension.extra_compile_args = FLAGS[family] + (
-            AVX2_FLAGS[family] if ".avx2." in extension.name else []
-        )
+        extension.extra_compile_args = FLAGS[family] + (AVX2_FLAGS[family] if ".avx2." in extension.name else [])
         super().build_extension(extension)
 
 

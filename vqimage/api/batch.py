@@ -91,9 +91,7 @@ def with_shared_palette(look: Look, goal: Goal, planned: list[Job]) -> Look:
     for job in planned:
         with suppress(OSError, ValueError):  # It fails again in its turn, and is reported then.
             picture = read_in_srgb(job.source)
-            for frame in prepared(
-                picture, look, goal, job.format or goal.format_for(picture.format)
-            ).frames():
+            for frame in prepared(picture, look, goal, job.format or goal.format_for(picture.format)).frames():
                 total += Histogram.of(frame.pixels, look.budget.samples)
     return replace(look, palette=look.mapping(total).palette, keep=look.keep[:0])
 
@@ -126,9 +124,10 @@ def run(
             except (OSError, ValueError, MemoryError) as error:
                 yield job, Outcome(job.source, error=explain(error, job.source))
             else:
-                flying[
-                    pool.submit(compress_bytes, data, look, replace(goal, format=job.format), job.in_place)
-                ] = job, len(data)
+                flying[pool.submit(compress_bytes, data, look, replace(goal, format=job.format), job.in_place)] = (
+                    job,
+                    len(data),
+                )
         while flying:
             yield from land()
     finally:

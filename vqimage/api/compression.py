@@ -134,9 +134,7 @@ def _satisfies(original: Picture, look: Look, goal: Goal) -> bool:
         goal.format in (None, original.format)
         and look.palette is None
         and len(original.data or b"") <= (goal.max_size or float("inf"))
-        and (
-            look.colors is None or original.format in ("png", "gif") and Encoder(original, look, "png").fits()
-        )
+        and (look.colors is None or (original.format in ("png", "gif") and Encoder(original, look, "png").fits()))
     )
 
 

@@ -55,7 +55,7 @@ class Encoder:
             return None
         if self.picture.count == 1 and not len(self.look.keep):
             image = index_exactly(self.picture.pixels, self.look.most_colors)
-            return image and self._write([self._spelled(image.on(image.palette.in_file_order()))])
+            return self._write([self._spelled(image.on(image.palette.in_file_order()))]) if image else None
         if palette := self._whole_palette:
             return self._write(self._patches(repeat((palette, partial(self._paint_exactly, palette)))))
         if self.picture.count == 1 or not self._may_change_palette:
@@ -70,9 +70,7 @@ class Encoder:
         if self.picture.count == 1:
             return self._write([self._paint(self._still_mapping, price, self.picture.pixels, None, None)])
         frames = (frame.pixels for frame in self.picture.frames())
-        found = scenes(
-            frames, self.look.budget.samples // tuning.FRAME_SAMPLES_DIVISOR, cuts=self._may_change_palette
-        )
+        found = scenes(frames, self.look.budget.samples // tuning.FRAME_SAMPLES_DIVISOR, cuts=self._may_change_palette)
 
         def painters() -> Iterator[tuple[Palette, Painter]]:
             for length, histogram in found:
@@ -103,25 +101,25 @@ class Encoder:
         return self.look.mapping(Histogram.of(self.picture.pixels, self.look.budget.samples))
 
     def _paint(
-        self,
-        mapping: Mapping,
-        price: float | None,
-        pixels: Bytes,
-        needed: Array | None,
-        backdrop: Backdrop | None,
+        self, mapping: Mapping, price: float | None, pixels: Bytes, needed: Array | None, backdrop: Backdrop | None
     ) -> Patch:
         if backdrop and needed is not None and self.format == "png":
             backdrop = backdrop._replace(
                 held=see_through(backdrop.held, needed, mapping.palette.transparent_entry), shown=None
             )
         if price is None:
-            price = mapping.usual_price * (tuning.LZW_PRICE if self.format == "gif" else self.look.budget.search.price_factor)
+            price = self._usual_price(mapping)
         if price == 0 or not self.trades_bits:
             return self._spelled(self.look.dither.apply(pixels, mapping, backdrop), backdrop)
         trade = Trade(price, self.look.budget.search, self.look.dither.strength)
-        return (trade.for_lzw if self.format == "gif" else trade.for_deflate)(
-            pixels, mapping.for_size, backdrop
-        )
+        return (trade.for_lzw if self.format == "gif" else trade.for_deflate)(pixels, mapping.for_size, backdrop)
+
+    def _usual_price(self, mapping: Mapping) -> float:
+        if self.format == "png":
+            return mapping.usual_price * self.look.budget.search.price_factor
+        if self.picture.count > 1 and mapping.usual_price:
+            return max(mapping.usual_price, tuning.ANIMATED_GIF_PRICE)
+        return mapping.usual_price
 
     def _paint_exactly(self, palette: Palette, pixels: Bytes, needed: Array, backdrop: Backdrop) -> Patch:
         if (image := index_exactly(pixels, MOST_COLORS)) is None:
@@ -132,15 +130,11 @@ class Encoder:
         return self._spelled(IndexedImage(indices.astype(np.uint8), palette), backdrop)
 
     def _paint_on_own_palette(self, pixels: Bytes, needed: Array, backdrop: Backdrop) -> Patch:
-        image = index_exactly(unpacked(packed(pixels) * needed), MOST_COLORS) or index_exactly(
-            pixels, MOST_COLORS
-        )
+        image = index_exactly(unpacked(packed(pixels) * needed), MOST_COLORS) or index_exactly(pixels, MOST_COLORS)
         if image is None:
             raise _TooManyColorsError
         palette = image.palette.in_file_order()
-        return self._spelled(
-            image.on(palette.with_transparent(first=True) if len(palette) < MOST_COLORS else palette)
-        )
+        return self._spelled(image.on(palette.with_transparent(first=True) if len(palette) < MOST_COLORS else palette))
 
     def _spelled(self, image: IndexedImage, backdrop: Backdrop | None = None) -> Patch:
         """A patch of indices that are settled. A GIF's codes come from the same search as ever, with no choice left."""
@@ -162,7 +156,7 @@ class Encoder:
             if len(colors) > self.look.most_colors:
                 return None
         palette = Palette(unpacked(colors))
-        if self.picture.count == 1 or len(palette) == MOST_COLORS and colors[0] >= LEAST_OPAQUE:
+        if self.picture.count == 1 or (len(palette) == MOST_COLORS and colors[0] >= LEAST_OPAQUE):
             return palette
         return palette.with_transparent(first=True) if len(palette) < MOST_COLORS or colors[0] == 0 else None
 
@@ -171,8 +165,9 @@ class Encoder:
         for (frame, following), (palette, paint) in zip(
             pairwise(chain(self.picture.frames(), [None])), painters, strict=False
         ):
+            assert frame
             canvas = canvas or Canvas(frame.pixels)
-            patch = canvas.draw(frame.pixels, following and following.pixels, palette, paint)
+            patch = canvas.draw(frame.pixels, following.pixels if following else None, palette, paint)
             yield replace(patch, milliseconds=frame.milliseconds)
 
     def _write(self, patches: Iterable[Patch]) -> Encoded:

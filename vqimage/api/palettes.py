@@ -63,16 +63,12 @@ def _histogram_of(sources: Iterable[Source], look: Look) -> Histogram:
     return total
 
 
-def _labelled(
-    sources: Source | Iterable[Source], labels: Source, method: str | Learner, look: Look
-) -> Palette:
+def _labelled(sources: Source | Iterable[Source], labels: Source, method: str | Learner, look: Look) -> Palette:
     learner, given = learner_for(method, labelled=True), list(each_source(sources))
     if len(given) != 1 or len(look.keep):
         raise ValueError("labels goes with exactly one image, and without keep")
     pixels = in_srgb(read_still(given[0])).pixels
     mask = read_mask(labels, pixels)
     known = mask.numbers >= 0
-    palette = learn_labelled(
-        pixels[known], mask.numbers[known], look.most_colors, learner, space_named(look.space)
-    )
+    palette = learn_labelled(pixels[known], mask.numbers[known], look.most_colors, learner, space_named(look.space))
     return Palette(palette.colors, palette.shares, mask.classes[palette.labels])

@@ -30,9 +30,7 @@ class Job:
     in_place: bool = False
 
 
-def plan(
-    inputs: Iterable[PathLike], output: PathLike | None, format: str | None, *, in_place: bool
-) -> list[Job]:
+def plan(inputs: Iterable[PathLike], output: PathLike | None, format: str | None, *, in_place: bool) -> list[Job]:
     """Raises ValueError if the arguments conflict, or if one file would overwrite another of the batch."""
     given = [Path(path) for path in inputs]
     if in_place and output is not None:
@@ -49,38 +47,28 @@ def plan(
         return [Job(path, path, format, in_place=True) for path in reversed(unique.values())]
     if folder is None:
         jobs = [
-            Job(path, _named(path.parent / f"{path.stem}{MARK}{path.suffix}", path, format), format)
-            for path in sources
+            Job(path, _named(path.parent / f"{path.stem}{MARK}{path.suffix}", path, format), format) for path in sources
         ]
         # A shell's `*.png` finds the first run's outputs too.
         targets = {_identity(job.target) for job in jobs}
         jobs = [job for job in jobs if _identity(job.source) not in targets]
     else:
-        root = os.path.commonpath(
-            [os.path.abspath(path if path.is_dir() else path.parent) for path in given] or ["."]
-        )
+        root = os.path.commonpath([os.path.abspath(path if path.is_dir() else path.parent) for path in given] or ["."])
         copies = [folder / os.path.relpath(path, root) for path in sources]
-        jobs = [
-            Job(path, _named(copy, path, format), format, copy)
-            for path, copy in zip(sources, copies, strict=True)
-        ]
+        jobs = [Job(path, _named(copy, path, format), format, copy) for path, copy in zip(sources, copies, strict=True)]
     _check_apart(jobs)
     return jobs
 
 
 def find_images(inputs: Iterable[PathLike], output: Path | None = None) -> list[Path]:
     """The files given, and the images in the folders given, each once. Leaves out what an earlier run wrote."""
-    found = [
-        image
-        for path in map(Path, inputs)
-        for image in (_images_in(path, output) if path.is_dir() else [path])
-    ]
+    found = [image for path in map(Path, inputs) for image in (_images_in(path, output) if path.is_dir() else [path])]
     return list({os.path.abspath(path): path for path in found}.values())
 
 
 def format_for_name(target: Path, format: str | None) -> str | None:
     named = FORMAT_OF_SUFFIX.get(target.suffix.lower())
-    if named is None and target.suffix.lower() in IMAGE_SUFFIXES or None is not format != (named or format):
+    if (named is None and target.suffix.lower() in IMAGE_SUFFIXES) or None is not format != (named or format):
         raise ValueError(f"{target} is the wrong name for a {(format or 'png or gif').upper()} file")
     return named or format
 
@@ -100,7 +88,7 @@ def _is_folder(output: PathLike, inputs: list[Path]) -> bool:
         return path.is_dir()
     several = len(inputs) != 1 or inputs[0].is_dir()
     named_as_image = path.suffix.lower() in IMAGE_SUFFIXES
-    return os.fspath(output).endswith(("/", os.sep)) or not path.suffix or several and not named_as_image
+    return os.fspath(output).endswith(("/", os.sep)) or not path.suffix or (several and not named_as_image)
 
 
 def _images_in(top: Path, output: Path | None) -> Iterator[Path]:
@@ -114,9 +102,7 @@ def _images_in(top: Path, output: Path | None) -> Iterator[Path]:
         paths = [Path(folder, name) for name in sorted(names) if name[0] != "."]
         images = [path for path in paths if path.suffix.lower() in IMAGE_SUFFIXES]
         outputs = {path.stem + MARK for path in images}
-        yield from (
-            path for path in images if path.stem not in outputs and (output or not path.stem.endswith(MARK))
-        )
+        yield from (path for path in images if path.stem not in outputs and (output or not path.stem.endswith(MARK)))
     yield from (Path(error.filename) for error in unreadable)  # They fail when read, and so are reported.
 
 
@@ -132,9 +118,7 @@ def _check_apart(jobs: list[Job]) -> None:
         for path in filter(None, (job.target, job.copy)):
             place = _identity(path)
             if (other := writers.setdefault(place, job)) is not job:
-                raise ValueError(
-                    f"{other.source} and {job.source} would both be written to {path}: rename one"
-                )
+                raise ValueError(f"{other.source} and {job.source} would both be written to {path}: rename one")
             if (other := readers.get(place, job)) is not job:
                 raise ValueError(f"the result for {job.source} would overwrite the input {other.source}")
 

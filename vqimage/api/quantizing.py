@@ -27,7 +27,7 @@ def quantize(
 ) -> IndexedImage:
     """Map a still to a palette of at most `colors` entries, or to a given `palette`.
 
-    An image that has no more colours than that comes back unchanged. `dither="none"` gives each pixel its nearest entry.
+    An image with no more colours than that is unchanged. `dither="none"` gives each pixel its nearest entry.
 
     >>> import numpy as np
     >>> image = quantize(np.array([[0, 10, 240, 255]], np.uint8), palette="#000,#fff", dither="none")

@@ -62,18 +62,14 @@ class Look:
         if colors is not None:
             require_whole(colors, "colors", 1, MOST_COLORS)
         if len(kept) > (colors or MOST_COLORS):
-            raise ValueError(
-                f"keep has {len(kept)} colours, which is more than colors ({colors or MOST_COLORS})"
-            )
+            raise ValueError(f"keep has {len(kept)} colours, which is more than colors ({colors or MOST_COLORS})")
         if len(kept) and palette is not None:
             raise ValueError("keep and palette cannot both be given: a given palette is kept whole")
         if space not in SPACES:
             raise ValueError(f"space must be {' or '.join(SPACES)}, not {space!r}")
         learner = KMeans(budget.rounds) if method == "kmeans" else learner_for(method)
         given = None if palette is None else _palette(palette)
-        return cls(
-            colors, learner, given, kept[packed(kept) >= LEAST_VISIBLE], Dither.of(dither), space, budget
-        )
+        return cls(colors, learner, given, kept[packed(kept) >= LEAST_VISIBLE], Dither.of(dither), space, budget)
 
     @cached_property
     def most_colors(self) -> int:
@@ -94,9 +90,7 @@ class Look:
     def learn(self, histogram: Histogram, size: int, *, dithered: bool) -> Palette:
         """`size` visible colours, largest share first."""
         spread = tuning.PALETTE_SPREAD if dithered and self.space == "perceptual" else 0
-        return PaletteLearner(self.learner, self.space, self.budget.points, spread).learn(
-            histogram, size, self.keep
-        )
+        return PaletteLearner(self.learner, self.space, self.budget.points, spread).learn(histogram, size, self.keep)
 
     def mapping(self, histogram: Histogram, *, animated: bool = False) -> Mapping:
         """An animation's palette gets a transparent entry if there is room, for the pixels that stay as they are."""
@@ -107,7 +101,7 @@ class Look:
         if len(histogram.colors) and not palette.colors[:, 3].any():
             raise ValueError("palette has no visible colour")
         translucent = histogram.colors.min(initial=LEAST_OPAQUE) < LEAST_OPAQUE
-        if histogram.transparent or animated and (translucent or len(palette) < MOST_COLORS):
+        if histogram.transparent or (animated and (translucent or len(palette) < MOST_COLORS)):
             palette = palette.with_transparent(first=False)
         return Mapping(palette, space, histogram, tuning.FLAT_TOLERANCE)
 
@@ -171,7 +165,7 @@ def _colors(colors: Colors, name: str) -> Bytes:
 def _palette(palette: PaletteLike) -> Palette:
     if isinstance(palette, Palette):
         return palette
-    if isinstance(palette, os.PathLike) or isinstance(palette, str) and Path(palette).suffix:
+    if isinstance(palette, os.PathLike) or (isinstance(palette, str) and Path(palette).suffix):
         from vqimage.files.palette_files import load_palette
 
         return load_palette(palette)

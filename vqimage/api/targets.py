@@ -49,15 +49,11 @@ def smallest_with(quality: float, encoder: Encoder) -> Trial:
         trials = [Trial(lossless, rung.picture)] if lossless else []
         if rung.trades_bits and quality < 100:
             start = best.price if best and best.price else FIRST_PRICE
-            trials += _approach(
-                rung, start, slack, lambda trial: quality <= trial.score <= quality + CLOSE_SCORE
-            )
+            trials += _approach(rung, start, slack, lambda trial: quality <= trial.score <= quality + CLOSE_SCORE)
         if all(trial.score < quality for trial in trials):
             trials.append(Trial(rung.lossy(0), rung.picture))
-        found = min(
-            (trial for trial in trials if trial.score >= quality), key=lambda trial: trial.size, default=None
-        )
-        if found is None or best and found.size > best.size:
+        found = min((trial for trial in trials if trial.score >= quality), key=lambda trial: trial.size, default=None)
+        if found is None or (best and found.size > best.size):
             return best or max(trials, key=lambda trial: trial.score)
         best = found
     return best or trials[0]
@@ -79,9 +75,7 @@ def best_within(max_size: int, encoder: Encoder) -> Trial:
     for rung in _ladder(encoder):
         if rung.trades_bits:
             start = best.price if best else FIRST_PRICE
-            trials = _approach(
-                rung, start, slack, lambda trial: CLOSE_SIZE * max_size <= trial.size <= max_size
-            )
+            trials = _approach(rung, start, slack, lambda trial: CLOSE_SIZE * max_size <= trial.size <= max_size)
         else:
             trials = [Trial(rung.lossy(0), rung.picture)]
         smallest = min(smallest, *trials, key=lambda trial: trial.size)

@@ -65,9 +65,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         book = learner.learn(points, usual_size if self.size is None else self.size, labels=numbers)
         if book.labels is None:
             raise ValueError("method gave a code book without labels")
-        neighbors = (
-            min(NEIGHBORS_AMONG_ROWS, len(book)) if keeps_all and self.neighbors is None else self.neighbors
-        )
+        neighbors = min(NEIGHBORS_AMONG_ROWS, len(book)) if keeps_all and self.neighbors is None else self.neighbors
         self.voters_ = Voters(book, book.labels, len(self.classes_), neighbors, self.weights)
         self.code_book_ = replace(book, labels=self.classes_[book.labels])
         return self

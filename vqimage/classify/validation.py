@@ -36,17 +36,13 @@ def train(classifier: Classifier, rows: Floats, labels: Array) -> Model:
     return Model(str(classifier.method), scaling, fitted.voters_, fitted.classes_)
 
 
-def cross_validate(
-    classifier: Classifier, rows: Floats, labels: Array, folds: int, seed: int = 0
-) -> Validation:
+def cross_validate(classifier: Classifier, rows: Floats, labels: Array, folds: int, seed: int = 0) -> Validation:
     """Stratified, with the scaling fitted inside each fold. One seed gives every method the same folds."""
     counts = np.unique(labels, return_counts=True)[1]
     if len(counts) < 2:
         raise ValueError("every row has the same label, so there is nothing to tell apart")
     if counts.max() < folds:
-        raise ValueError(
-            f"{folds} folds need a class of at least {folds} rows, and the largest has {counts.max()}"
-        )
+        raise ValueError(f"{folds} folds need a class of at least {folds} rows, and the largest has {counts.max()}")
     with warnings.catch_warnings(action="ignore"):  # About classes with fewer rows than there are folds.
         splits = list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(rows, labels))
     start = time.perf_counter()
@@ -57,10 +53,5 @@ def cross_validate(
         size = max(size, len(model.voters.book))
     seconds = time.perf_counter() - start
     return Validation(
-        str(classifier.method),
-        fmean(accuracies),
-        accuracies,
-        size,
-        seconds,
-        float(counts.max() / len(labels)),
+        str(classifier.method), fmean(accuracies), accuracies, size, seconds, float(counts.max() / len(labels))
     )

@@ -31,9 +31,7 @@ class Voters:
         if self.neighbors is not None:
             require_whole(self.neighbors, "neighbors", 1)
             if self.neighbors > len(self.book):
-                raise ValueError(
-                    f"neighbors is {self.neighbors}, but the code book has only {len(self.book)} entries"
-                )
+                raise ValueError(f"neighbors is {self.neighbors}, but the code book has only {len(self.book)} entries")
         if self.weights not in WEIGHTS:
             raise ValueError(f"weights must be {' or '.join(WEIGHTS)}, not {self.weights!r}")
 
@@ -43,9 +41,7 @@ class Voters:
 
     def shares(self, points: Floats) -> Floats:
         """(points, classes), each row summing to 1."""
-        votes = (
-            self._by_class(points) if self.neighbors is None else self._by_neighbors(points, self.neighbors)
-        )
+        votes = self._by_class(points) if self.neighbors is None else self._by_neighbors(points, self.neighbors)
         shares: Floats = votes / votes.sum(axis=1, keepdims=True)
         return shares
 
@@ -54,9 +50,7 @@ class Voters:
         votes = _closeness(distances) if self.weights == "distance" else np.ones(distances.shape)
         votes += TIE_BREAK * 0.5 ** np.arange(k) * (votes > 0)
         cells = self.classes[codes] + self.class_count * np.arange(len(points))[:, None]
-        return np.bincount(cells.ravel(), votes.ravel(), len(points) * self.class_count).reshape(
-            len(points), -1
-        )
+        return np.bincount(cells.ravel(), votes.ravel(), len(points) * self.class_count).reshape(len(points), -1)
 
     def _by_class(self, points: Floats) -> Floats:
         projected, entries = self.book.projected(points), self.book.projected(self.book.vectors)
@@ -68,6 +62,4 @@ class Voters:
 
 def _closeness(distances: Floats) -> Floats:
     """In inverse proportion to distance, with 1 for the nearest. An exact match leaves nothing for the rest."""
-    return np.divide(
-        distances.min(axis=1, keepdims=True), distances, out=np.ones(distances.shape), where=distances > 0
-    )
+    return np.divide(distances.min(axis=1, keepdims=True), distances, out=np.ones(distances.shape), where=distances > 0)

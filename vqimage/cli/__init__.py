@@ -12,9 +12,7 @@ from vqimage.cli.compress import compress
 from vqimage.cli.palette import palette
 
 
-@click.group(
-    commands=[compress, palette, compare, classify], context_settings={"help_option_names": ["-h", "--help"]}
-)
+@click.group(commands=[compress, palette, compare, classify], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="vqimage")
 def command() -> None:
     """Small palette images, palettes and classifiers, by k-means or LVQ.

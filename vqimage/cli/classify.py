@@ -33,16 +33,10 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
     help="Also scipy, lvq1, olvq1, lvq2.1, lvq3, glvq and gmlvq.",
 )
 @click.option(
-    "--size",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Entries in all. [default: 10 a class; for knn, every row]",
+    "--size", type=click.IntRange(1), metavar="N", help="Entries in all. [default: 10 a class; for knn, every row]"
 )
 @click.option(
-    "--neighbors",
-    type=click.IntRange(1),
-    metavar="K",
-    help="Entries that vote. [default: 5 among all rows, or else 1]",
+    "--neighbors", type=click.IntRange(1), metavar="K", help="Entries that vote. [default: 5 among all rows, or else 1]"
 )
 @click.option(
     "--weights",
@@ -52,12 +46,7 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
     help="How votes count.",
 )
 @click.option(
-    "--folds",
-    type=click.IntRange(2),
-    metavar="N",
-    default=5,
-    show_default=True,
-    help="Folds of the cross-validation.",
+    "--folds", type=click.IntRange(2), metavar="N", default=5, show_default=True, help="Folds of the cross-validation."
 )
 @click.option(
     "--seed",
@@ -67,14 +56,10 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
     show_default=True,
     help="For the folds and the learners.",
 )
-@click.option(
-    "--label", metavar="COLUMN", help="The labels' column: its name, or its number from 1. [default: found]"
-)
+@click.option("--label", metavar="COLUMN", help="The labels' column: its name, or its number from 1. [default: found]")
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="A column to leave out. May be repeated.")
 @click.option(
-    "--header/--no-header",
-    default=None,
-    help="Whether a first row of numbers names the columns. [default: found]",
+    "--header/--no-header", default=None, help="Whether a first row of numbers names the columns. [default: found]"
 )
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [default: found]")
 @click.option("--predict", metavar="TABLE", type=FILE, help="Label these rows with the best method, as CSV.")
@@ -125,14 +110,11 @@ def classify(
     from vqimage.classify.validation import cross_validate, train
 
     classifiers = {
-        method: Classifier(method, random_state=seed).set_params(**settings)
-        for method in common.items(methods)
+        method: Classifier(method, random_state=seed).set_params(**settings) for method in common.items(methods)
     }
     with opened(table) as cells:
         rows, labels, columns = cells.for_training(label, ignore)
-        results = [
-            cross_validate(classifier, rows, labels, folds, seed) for classifier in classifiers.values()
-        ]
+        results = [cross_validate(classifier, rows, labels, folds, seed) for classifier in classifiers.values()]
     if as_json and not predict:
         common.print_json([asdict(result) for result in results])
     else:
@@ -192,11 +174,7 @@ def _print_results(results: list[Validation], *, err: bool) -> None:
 
 
 def _print_labels(
-    opened: Callable[[Path], AbstractContextManager[Table]],
-    path: Path,
-    model: Model,
-    columns: Columns,
-    as_json: bool,
+    opened: Callable[[Path], AbstractContextManager[Table]], path: Path, model: Model, columns: Columns, as_json: bool
 ) -> None:
     import csv
 
@@ -204,9 +182,7 @@ def _print_labels(
         rows, known = table.for_predicting(columns)
         labels = model.predict(rows)
         if known is not None and (given := (known != "") & (known != "?")).any():
-            table.notes.append(
-                f"{(labels == known)[given].mean():.1%} of its {given.sum():,} labels are matched"
-            )
+            table.notes.append(f"{(labels == known)[given].mean():.1%} of its {given.sum():,} labels are matched")
     found = list(zip((row.number for row in table.rows), labels.tolist(), strict=True))
     if as_json:
         common.print_json([{"row": number, "label": label} for number, label in found])
@@ -216,6 +192,6 @@ def _print_labels(
 
 
 def _as_text(label: str) -> str:
-    """A spreadsheet takes a cell that begins with one of these signs for a formula, also after splitting at a semicolon."""
+    """To a spreadsheet, these signs begin a formula, also where it splits cells at a semicolon."""
     label = common.printable(label)
     return label if re.fullmatch(r"[-+]?[0-9.]+", label) else re.sub(r"(^|;)(?=[ \"]*[-=+@])", r"\1'", label)

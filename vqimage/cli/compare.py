@@ -9,31 +9,18 @@ from vqimage.cli import common
 
 @click.command(short_help="Compare k-means and LVQ on images.")
 @common.inputs_argument
-@click.option(
-    "--methods", metavar="M,...", default="kmeans,scipy,lvq", show_default=True, help="knn is one more."
-)
+@click.option("--methods", metavar="M,...", default="kmeans,scipy,lvq", show_default=True, help="knn is one more.")
 @click.option("--colors", metavar="N,...", default="16,256", show_default=True, help="The palette sizes.")
 @click.option(
-    "--labels",
-    metavar="MASK",
-    type=click.Path(path_type=Path),
-    help="An image with one flat colour for each class.",
+    "--labels", metavar="MASK", type=click.Path(path_type=Path), help="An image with one flat colour for each class."
 )
 @click.option(
-    "--seeds",
-    type=click.IntRange(1),
-    metavar="N",
-    default=3,
-    show_default=True,
-    help="Runs of each random learner.",
+    "--seeds", type=click.IntRange(1), metavar="N", default=3, show_default=True, help="Runs of each random learner."
 )
 @click.option("--dither", metavar="KIND", default="none", show_default=True, help="As for compress.")
 @common.space_option
 @click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Also write a report, as one HTML page.",
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Also write a report, as one HTML page."
 )
 @common.force_option
 @common.json_option
@@ -61,7 +48,7 @@ def compare(
     from vqimage.comparison.summary import cells, summarise, verdict
 
     with common.usage_errors():
-        sizes = [common.COLORS.convert(size, None, None) for size in common.items(colors)]
+        sizes = [common.COLORS(size) for size in common.items(colors)]
         comparison = Comparison.of(
             common.items(methods), sizes, labelled=labels is not None, seeds=seeds, dither=dither, space=space
         )

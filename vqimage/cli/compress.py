@@ -48,20 +48,13 @@ PIPE = "-"
 @click.option("--palette", metavar="FILE|HEX,...", help="Use this palette, whole and in its order.")
 @common.keep_option
 @click.option("--shared-palette", is_flag=True, help="Learn one palette for all the inputs.")
-@click.option(
-    "--format", type=click.Choice(["png", "gif"]), help="[default: gif for a GIF, and otherwise png]"
-)
+@click.option("--format", type=click.Choice(["png", "gif"]), help="[default: gif for a GIF, and otherwise png]")
 @click.option("--matte", metavar="HEX", help="For a GIF, lay soft alpha over this colour.")
-@click.option(
-    "--keep-metadata", is_flag=True, help="Copy EXIF (with any GPS position), XMP and text into a PNG."
-)
+@click.option("--keep-metadata", is_flag=True, help="Copy EXIF (with any GPS position), XMP and text into a PNG.")
 @click.option("--in-place", is_flag=True, help="Replace each input, if that makes it smaller.")
 @common.force_option
 @click.option(
-    "--jobs",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Files to work on at once. [default: one for each core]",
+    "--jobs", type=click.IntRange(1), metavar="N", help="Files to work on at once. [default: one for each core]"
 )
 @common.json_option
 def compress(
@@ -92,19 +85,14 @@ def compress(
     with common.usage_errors():
         look, goal = batch.checked_settings(settings)
         if PIPE in (*inputs, output):
-            if len(inputs) > 1 or in_place or as_json and output == PIPE:
-                raise ValueError(
-                    "a pipe takes one image, without --in-place, and without --json if it is the output"
-                )
+            if len(inputs) > 1 or in_place or (as_json and output == PIPE):
+                raise ValueError("a pipe takes one image, without --in-place, and without --json if it is the output")
             outcomes, count = iter([_through_pipe(inputs[0], str(output), look, goal, force)]), 1
         else:
             planned = plans.plan(inputs, output, goal.format, in_place=in_place)
             if shared_palette:
                 look = batch.with_shared_palette(look, goal, planned)
-            outcomes = (
-                outcome
-                for _, outcome in batch.run(planned, look, goal, force=force, executor=None, jobs=jobs)
-            )
+            outcomes = (outcome for _, outcome in batch.run(planned, look, goal, force=force, executor=None, jobs=jobs))
             count = len(planned)
         if not count:
             raise click.ClickException("no images were found")
@@ -127,10 +115,7 @@ def _through_pipe(source: str, target: str, look: Look, goal: Goal, force: bool)
         goal = replace(goal, format=plans.format_for_name(Path(target), goal.format))
     elif stdout.isatty():
         raise ValueError("an image is not written to a terminal: redirect the output, or give -o a name")
-    with (
-        common.failures("standard input" if source == PIPE else source),
-        click.open_file(source, "rb") as file,
-    ):
+    with common.failures("standard input" if source == PIPE else source), click.open_file(source, "rb") as file:
         data = image_bytes(file)  # type: ignore[arg-type]
         result, seconds = batch.compress_bytes(data, look, goal)
         if target == PIPE:
@@ -157,17 +142,13 @@ def _with_progress(outcomes: Iterator[Outcome], count: int) -> Iterator[Outcome]
     from rich.progress import Progress
 
     # What is printed meanwhile goes above the bar, unless it is meant for a file.
-    with Progress(
-        console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
-    ) as progress:
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
         yield from progress.track(outcomes, count, description="Compressing")
 
 
 def _line(outcome: Outcome) -> str:
     names = (
-        f"{outcome.input} -> {outcome.output}"
-        if outcome.output not in (None, outcome.input)
-        else str(outcome.input)
+        f"{outcome.input} -> {outcome.output}" if outcome.output not in (None, outcome.input) else str(outcome.input)
     )
     if outcome.kept:
         return f"{names}: kept the original, {outcome.bytes_after:,} bytes: {outcome.note}"

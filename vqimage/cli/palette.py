@@ -11,12 +11,7 @@ from vqimage.cli import common
 @click.command(short_help="Find the main colours of images.")
 @common.inputs_argument
 @click.option(
-    "--colors",
-    type=common.COLORS,
-    metavar="N",
-    default=8,
-    show_default=True,
-    help="How many colours, up to 256.",
+    "--colors", type=common.COLORS, metavar="N", default=8, show_default=True, help="How many colours, up to 256."
 )
 @click.option("--method", metavar="M", default="kmeans", show_default=True, help="kmeans, scipy, lvq or knn.")
 @common.keep_option

@@ -55,9 +55,7 @@ def compare(
     With `labels`, a mask of one image's classes, supervised LVQ joins in, and each row has an `accuracy`.
     docs/compare.md lists the keys.
     """
-    comparison = Comparison.of(
-        methods, colors, labelled=labels is not None, seeds=seeds, dither=dither, space=space
-    )
+    comparison = Comparison.of(methods, colors, labelled=labels is not None, seeds=seeds, dither=dither, space=space)
     return summarise(comparison.run(each_source(sources), labels, pictures=False))
 
 
@@ -101,28 +99,20 @@ class Comparison:
                 for seed in range(seeds if method in RANDOM_METHODS else 1)
             ]
             contenders[str(method)] = Contender(str(method), learners, supervised)
-        return cls(
-            list(contenders.values()), sizes, Look.of(dither=dither, space=space, effort=LEARNING_EFFORT)
-        )
+        return cls(list(contenders.values()), sizes, Look.of(dither=dither, space=space, effort=LEARNING_EFFORT))
 
     def run(self, sources: Iterable[Source], labels: Source | None, *, pictures: bool) -> list[Study]:
         """With `pictures`, the first few studies keep their images for a report."""
         for contender in self.contenders:  # So that no learner's time includes its imports.
-            contender.learners[0].learn(
-                np.eye(3), 2, labels=np.arange(3) % 2 if contender.supervised else None
-            )
+            contender.learners[0].learn(np.eye(3), 2, labels=np.arange(3) % 2 if contender.supervised else None)
         studies: list[Study] = []
         for source in sources:
             if labels is not None and studies:
                 raise ValueError("labels goes with exactly one image")
             pixels = in_srgb(read_still(source)).pixels
             name = os.fspath(source) if isinstance(source, str | os.PathLike) else f"image {len(studies) + 1}"
-            study = Study(
-                name, list(self._runs(pixels, None if labels is None else read_mask(labels, pixels))), pixels
-            )
-            studies.append(
-                study.excerpted() if pictures and len(studies) < MOST_PICTURED_IMAGES else study.bare()
-            )
+            study = Study(name, list(self._runs(pixels, None if labels is None else read_mask(labels, pixels))), pixels)
+            studies.append(study.excerpted() if pictures and len(studies) < MOST_PICTURED_IMAGES else study.bare())
         if not studies:
             raise ValueError("sources is empty")
         return studies
@@ -157,10 +147,7 @@ class Comparison:
 def _figures(pixels: Bytes, image: IndexedImage) -> dict[str, float]:
     result = image.to_array()
     data = write_png([Patch(image)], Picture.still(pixels), budget_for(ENCODING_EFFORT))
-    return differences(pixels, result)._asdict() | {
-        "ssimulacra2": ssimulacra2(pixels, result),
-        "bytes": len(data),
-    }
+    return differences(pixels, result)._asdict() | {"ssimulacra2": ssimulacra2(pixels, result), "bytes": len(data)}
 
 
 def _left_out(shape: tuple[int, ...]) -> Array:
@@ -178,13 +165,11 @@ def _supervised(look: Look, pixels: Bytes, mask: Mask, unseen: Array, transparen
     palette = learn_labelled(pixels[known], mask.numbers[known], size, look.learner, space)
     if not transparent:
         return palette
-    return Palette(
-        palette.with_transparent(first=False).colors, labels=np.append(np.asarray(palette.labels), 0)
-    )
+    return Palette(palette.with_transparent(first=False).colors, labels=np.append(np.asarray(palette.labels), 0))
 
 
 def _accuracy(image: IndexedImage, mask: Mask, unseen: Array) -> float:
-    """How often an index names the class in the blocks left out. An entry without a class takes its pixels' commonest."""
+    """How often an index names the class in the blocks left out. Unlabelled entries take their commonest class."""
     known, tested = (part & (mask.numbers >= 0) for part in (~unseen, unseen))
     if not (known.any() and tested.any()):
         raise ValueError("labels covers too little of the image to train on and to test")

@@ -70,7 +70,7 @@ class Study:
 
 
 def summarise(studies: list[Study]) -> list[Row]:
-    """Each figure is averaged over the images for each seed. A row has the mean of those, and their range as `spread`."""
+    """Figures are averaged over the images for each seed. A row has the mean of those, and their range as `spread`."""
     runs: dict[tuple[int, str], list[dict[str, float]]] = defaultdict(list)
     for study in studies:
         for run in study.runs:
@@ -78,19 +78,12 @@ def summarise(studies: list[Study]) -> list[Row]:
     rows = []
     for (colors, method), figures in runs.items():
         by_seed = {
-            name: np.reshape([run[name] for run in figures], (len(studies), -1)).mean(axis=0)
-            for name in figures[0]
+            name: np.reshape([run[name] for run in figures], (len(studies), -1)).mean(axis=0) for name in figures[0]
         }
-        by_seed["psnr"] = np.array(
-            [10 * math.log10(255**2 / mse) if mse else math.inf for mse in by_seed["mse"]]
-        )
+        by_seed["psnr"] = np.array([10 * math.log10(255**2 / mse) if mse else math.inf for mse in by_seed["mse"]])
         names = [name for name in FIGURES if name in by_seed]
         spread = {name: float(np.ptp(by_seed[name].clip(max=1e12))) for name in names}
-        row: Row = {
-            "method": method,
-            "colors": colors,
-            **{name: float(by_seed[name].mean()) for name in names},
-        }
+        row: Row = {"method": method, "colors": colors, **{name: float(by_seed[name].mean()) for name in names}}
         rows.append(row | {"bytes": round(row["bytes"]), "spread": spread, "standing": {}})
     for _, rivals in groupby(rows, key=lambda row: row["colors"]):
         _judge(list(rivals))
@@ -102,8 +95,7 @@ def _judge(rivals: list[Row]) -> None:
     for name in rivals[0]["spread"]:
         best = (max if FIGURES[name][2] else min)(rivals, key=lambda row: row[name])
         level = [
-            row[name] == best[name]
-            or abs(row[name] - best[name]) <= max(row["spread"][name], best["spread"][name])
+            row[name] == best[name] or abs(row[name] - best[name]) <= max(row["spread"][name], best["spread"][name])
             for row in rivals
         ]
         for row, is_level in zip(rivals, level, strict=True):

@@ -46,9 +46,7 @@ class CodeBook:
     @property
     def relevances(self) -> Floats:
         """How much each feature counts in the distance. They sum to 1."""
-        weights = (
-            np.ones(self.vectors.shape[1]) if self.projection is None else (self.projection**2).sum(axis=0)
-        )
+        weights = np.ones(self.vectors.shape[1]) if self.projection is None else (self.projection**2).sum(axis=0)
         shares: Floats = weights / weights.sum()
         return shares
 
@@ -66,12 +64,8 @@ class CodeBook:
     def projected(self, points: Array) -> Array:
         self.check_features(points, "points")
         # Not `@`: how BLAS rounds a row depends on the rows around it.
-        return (
-            points if self.projection is None else np.einsum("nf,pf->np", points, self.projection, order="C")
-        )
+        return points if self.projection is None else np.einsum("nf,pf->np", points, self.projection, order="C")
 
     def check_features(self, rows: Array, name: str) -> None:
         if rows.shape[1] != self.vectors.shape[1]:
-            raise ValueError(
-                f"{name} has {rows.shape[1]} features, but the code book has {self.vectors.shape[1]}"
-            )
+            raise ValueError(f"{name} has {rows.shape[1]} features, but the code book has {self.vectors.shape[1]}")

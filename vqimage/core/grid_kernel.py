@@ -117,9 +117,7 @@ class Grid:
         reach = cython.declare(cython.double[4])
         axis: cython.int
         for axis in range(4):
-            half: cython.double = (
-                0.5 * min(cells_wide, self.cells_along[axis] - place[axis]) * self.cell_width
-            )
+            half: cython.double = 0.5 * min(cells_wide, self.cells_along[axis] - place[axis]) * self.cell_width
             centre[axis] = self.origin[axis] + place[axis] * self.cell_width + half
             # A little more than half, so that rounding never drops an entry that ties.
             reach[axis] = half * 1.000001 + abs(centre[axis]) * 1e-15
@@ -128,9 +126,7 @@ class Grid:
         least: cython.double = 1e308
         slot: cython.int
         for slot in range(parent + 1, parent + 1 + count):
-            distance: cython.double = _squared_distance(
-                centre, cython.address(self.entries[self.pool[slot], 0])
-            )
+            distance: cython.double = _squared_distance(centre, cython.address(self.entries[self.pool[slot], 0]))
             if distance < least:
                 least, leader = distance, self.pool[slot]
 
@@ -149,9 +145,7 @@ class Grid:
         return start
 
 
-def search(
-    grid: Grid, points: cython.const[Number][:, ::1], codes: cython.int[::1], distances: Real[::1]
-) -> None:
+def search(grid: Grid, points: cython.const[Number][:, ::1], codes: cython.int[::1], distances: Real[::1]) -> None:
     """Fill in each point's nearest entry and the distance to it."""
     # Each step takes a batch of points, so that their waits for memory overlap.
     batch: cython.double[:, ::1] = np.zeros((64, 4))

@@ -89,9 +89,7 @@ def _extended(rows: Floats, centre: Floats, unit: float) -> Floats:
     extended = np.ones((len(rows), rows.shape[1] + 2), np.float32)
     moved = extended[:, :-2]
     np.multiply(rows - centre, 1 / unit, out=moved, casting="same_kind")
-    extended[:, -2] = np.einsum("ij,ij->i", moved, moved) * (
-        1 - 4 * (rows.shape[1] + 4) * np.finfo(np.float32).eps
-    )
+    extended[:, -2] = np.einsum("ij,ij->i", moved, moved) * (1 - 4 * (rows.shape[1] + 4) * np.finfo(np.float32).eps)
     return extended
 
 

@@ -30,9 +30,7 @@ class Ranking:
                     if candidates[point, slot] < self.entries.shape[0]:
                         self._rank(point, candidates[point, slot])
 
-    def sift(
-        self, bounds: cython.const[cython.float][:, ::1], first: cython.Py_ssize_t, unit: cython.double
-    ) -> None:
+    def sift(self, bounds: cython.const[cython.float][:, ::1], first: cython.Py_ssize_t, unit: cython.double) -> None:
         """Rank the entries from `first` on, but for those whose lower bound, in `unit`s, already rules them out."""
         last: cython.Py_ssize_t = self.codes.shape[1] - 1
         point: cython.Py_ssize_t

@@ -42,10 +42,7 @@ def nearest(points: Array, entries: Floats, distance_type: type = np.float64) ->
     """`vq` for rows of points, and entries that `as_points` has passed."""
     if points.shape[1] != entries.shape[1]:
         raise ValueError(f"obs has {points.shape[1]} features, but code_book has {entries.shape[1]}")
-    if (
-        points.shape[1] >= PRODUCT_PAYS_FROM_FEATURES
-        and min(len(points), len(entries)) >= PRODUCT_PAYS_FROM_ROWS
-    ):
+    if points.shape[1] >= PRODUCT_PAYS_FROM_FEATURES and min(len(points), len(entries)) >= PRODUCT_PAYS_FROM_ROWS:
         return _by_product(points, entries, distance_type)
     codes = np.empty(len(points), np.intc)
     distances: Floats = np.empty(len(points), distance_type)
@@ -53,9 +50,7 @@ def nearest(points: Array, entries: Floats, distance_type: type = np.float64) ->
     own = threading.local()
 
     def search(span: slice) -> None:
-        chunk = np.ascontiguousarray(
-            points[span], points.dtype if points.dtype in KERNEL_TYPES else np.float64
-        )
+        chunk = np.ascontiguousarray(points[span], points.dtype if points.dtype in KERNEL_TYPES else np.float64)
         if box is None:
             scan_kernel.search(entries, chunk, codes[span], distances[span])
         else:
@@ -74,9 +69,7 @@ def nearest(points: Array, entries: Floats, distance_type: type = np.float64) ->
 def _by_product(points: Array, entries: Floats, distance_type: type) -> tuple[Integers, Floats]:
     from vqimage.core.neighbors import k_nearest
 
-    found = [
-        k_nearest(as_points(points[span], "obs"), entries, 1) for span in spans(len(points), PRODUCT_CHUNK)
-    ]
+    found = [k_nearest(as_points(points[span], "obs"), entries, 1) for span in spans(len(points), PRODUCT_CHUNK)]
     codes, distances = (np.concatenate(parts)[:, 0] for parts in zip(*found, strict=True))
     return codes, distances.astype(distance_type, copy=False)
 

@@ -36,9 +36,7 @@ def _write_beside(target: Path, data: bytes, overwrite: bool) -> None:
     draft = target.with_name(f".vqimage-{os.urandom(6).hex()}.tmp")
     try:
         # A draft that will replace a private file is private from the start.
-        with open(
-            draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else 0o666)
-        ) as file:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else 0o666)) as file:
             file.write(data)
             if old:  # The old content is about to go, so the new must have reached the disk.
                 file.flush()

@@ -39,9 +39,7 @@ def split(data: bytes) -> tuple[list[Row], str]:
         raise FileError(f'line {line} is not UTF-8 text: save the table as "CSV UTF-8"') from None
     if "\0" in text:
         raise FileError('the file is not UTF-8 text: save the table as "CSV UTF-8"')
-    delimiter = max(
-        DELIMITERS, key=lambda candidate: _merit(list(islice(_rows(text, candidate), TRIAL_ROWS)))
-    )
+    delimiter = max(DELIMITERS, key=lambda candidate: _merit(list(islice(_rows(text, candidate), TRIAL_ROWS))))
     return list(_rows(text, delimiter)), delimiter
 
 
@@ -56,9 +54,7 @@ def is_missing(cell: str) -> bool:
 def usual_width(rows: list[Row]) -> int:
     """Of the rows that have numbers."""
     sample = rows[:TRIAL_ROWS]
-    widths = Counter(
-        len(row.cells) for row in [row for row in sample if any(map(is_number, row.cells))] or sample
-    )
+    widths = Counter(len(row.cells) for row in [row for row in sample if any(map(is_number, row.cells))] or sample)
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 

@@ -87,9 +87,7 @@ def _codes(lengths: Integers) -> Integers:
 
 def _describe_codes(length_bits: Integers, distance_bits: Integers) -> list[tuple[int, int]]:
     """The (value, width) fields that tell a decoder both codes."""
-    lengths, distances = (
-        bits[: np.flatnonzero(bits)[-1] + 1].tolist() for bits in (length_bits, distance_bits)
-    )
+    lengths, distances = (bits[: np.flatnonzero(bits)[-1] + 1].tolist() for bits in (length_bits, distance_bits))
     runs = _runs(lengths + distances)
     run_bits = _code_lengths(np.bincount([symbol for symbol, _, _ in runs]), 19, 7)
     codes, bits = _codes(run_bits).tolist(), run_bits.tolist()

@@ -30,11 +30,7 @@ def explain(error: BaseException, subject: object = None) -> str:
     if isinstance(error, FileExistsError):
         return f"{error.filename} already exists; --force replaces it"
     if isinstance(error, OSError) and error.strerror:
-        return (
-            error.strerror
-            if error.filename in (None, str(subject))
-            else f"{error.filename}: {error.strerror}"
-        )
+        return error.strerror if error.filename in (None, str(subject)) else f"{error.filename}: {error.strerror}"
     if isinstance(error, MemoryError):
         return "there is not enough memory"
     return str(error) if isinstance(error, ValueError) else repr(error)

@@ -42,8 +42,7 @@ def write_gif(patches: Iterable[Patch], picture: Picture) -> bytes:
             ]
             if picture.count > 1 and picture.plays != 1:
                 parts.append(
-                    b"!\xff\x0bNETSCAPE2.0\x03\x01"
-                    + struct.pack("<HB", min(max(picture.plays - 1, 0), 0xFFFF), 0)
+                    b"!\xff\x0bNETSCAPE2.0\x03\x01" + struct.pack("<HB", min(max(picture.plays - 1, 0), 0xFFFF), 0)
                 )
 
         # Rounding the running time, and not each frame's, keeps the speed true.

@@ -39,9 +39,7 @@ def rgb_profile(colorants: Floats, light: Floats) -> bytes:
     for name, content in tags.items():
         table += struct.pack(">4sII", name, end, len(content))
         end += len(content)
-    header = HEADER.pack(
-        end, b"\2\x10\0\0", b"mntr", b"RGB ", b"XYZ ", 2027, 1, 1, 0, 0, 0, b"acsp", _xyz(D50)[8:]
-    )
+    header = HEADER.pack(end, b"\2\x10\0\0", b"mntr", b"RGB ", b"XYZ ", 2027, 1, 1, 0, 0, 0, b"acsp", _xyz(D50)[8:])
     return b"".join([header, table, *tags.values()])
 
 

@@ -32,9 +32,7 @@ def read_mask(mask: Source, pixels: Bytes) -> Mask:
         classes = np.unique(names[colors[:, 3] > 0])
         numbers = np.where(colors[:, 3] > 0, np.searchsorted(classes, names), -1)[image.indices]
     else:
-        raise ValueError(
-            f"labels has more than {MOST_COLORS} colours: a mask needs one flat colour for each class"
-        )
+        raise ValueError(f"labels has more than {MOST_COLORS} colours: a mask needs one flat colour for each class")
     if numbers.shape != pixels.shape[:2]:
         raise ValueError(
             f"labels is {numbers.shape[1]}x{numbers.shape[0]}, but the image is {pixels.shape[1]}x{pixels.shape[0]}"

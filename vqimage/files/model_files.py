@@ -67,10 +67,7 @@ def _model(content: dict[str, Any]) -> tuple[Model, Columns]:
         and classes.ndim == 1
         and numbers.dtype.kind == "i"
         and 0 <= numbers.min() <= numbers.max() < len(classes)
-        and all(
-            isinstance(place, int) and 0 <= place < columns.width
-            for place in [*columns.features, columns.label]
-        )
+        and all(isinstance(place, int) and 0 <= place < columns.width for place in [*columns.features, columns.label])
         and columns.label not in columns.features
         and (
             columns.names is None

@@ -52,9 +52,7 @@ def save_palette(palette: Palette, path: str | os.PathLike[str], *, overwrite: b
 def describe(palette: Palette) -> list[dict[str, object]]:
     """One plain object for each entry."""
     rows = zip(palette.hex, palette.colors.tolist(), palette.shares.tolist(), strict=True)
-    entries: list[dict[str, object]] = [
-        {"hex": code, "rgba": rgba, "share": share} for code, rgba, share in rows
-    ]
+    entries: list[dict[str, object]] = [{"hex": code, "rgba": rgba, "share": share} for code, rgba, share in rows]
     for entry, label in zip(entries, [] if palette.labels is None else palette.labels.tolist(), strict=False):
         entry["label"] = label
     return entries
@@ -94,9 +92,7 @@ def _parse(lines: list[Line], parse: Callable[[str], Color]) -> Palette:
 
 def _numbers(line: str, counts: tuple[int, ...]) -> Color:
     words = line.split()[: max(counts)]
-    if len(words) not in counts or not all(
-        re.fullmatch("[0-9]{1,3}", word) and int(word) < 256 for word in words
-    ):
+    if len(words) not in counts or not all(re.fullmatch("[0-9]{1,3}", word) and int(word) < 256 for word in words):
         raise ValueError(f"expected {counts[0]} numbers from 0 to 255, not {line[:40]!r}")
     return color_of([int(word) for word in words])
 
@@ -104,16 +100,12 @@ def _numbers(line: str, counts: tuple[int, ...]) -> Color:
 def _read_hex(data: bytes) -> Palette:
     # After a semicolon, or a hash and a space, comes a comment.
     lines = [(number, re.split(r";|//|#(?:\s|$)", line)[0]) for number, line in _lines(data)]
-    return _parse(
-        [(number, code) for number, line in lines for code in line.replace(",", " ").split()], color_of
-    )
+    return _parse([(number, code) for number, line in lines for code in line.replace(",", " ").split()], color_of)
 
 
 def _read_gpl(data: bytes) -> Palette:
     lines = _after_title(_lines(data), "GIMP Palette")
-    channels = (
-        4 if any(re.fullmatch(r"Channels:\s*RGBA", line) for _, line in lines) else 3
-    )  # Aseprite's extension.
+    channels = 4 if any(re.fullmatch(r"Channels:\s*RGBA", line) for _, line in lines) else 3  # Aseprite's extension.
     lines = [line for line in lines if not re.match("#|(Name|Columns|Channels):", line[1], re.IGNORECASE)]
     return _parse(lines, lambda line: _numbers(line, (channels,)))
 
@@ -122,9 +114,7 @@ def _read_pal(data: bytes) -> Palette:
     lines = _after_title(_after_title(_lines(data), "JASC-PAL"), "0100")
     palette = _parse(lines[1:], lambda line: _numbers(line, (3, 4)))
     if lines[0][1].lstrip("0") != str(len(palette)):
-        raise FileError(
-            f"line {lines[0][0]}: the count is {lines[0][1][:40]!r}, but {len(palette)} colours follow"
-        )
+        raise FileError(f"line {lines[0][0]}: the count is {lines[0][1][:40]!r}, but {len(palette)} colours follow")
     return palette
 
 
@@ -156,9 +146,7 @@ def _read_json(data: bytes) -> Palette:
     if not all(isinstance(share, int | float) for share in shares):
         raise FileError("a share must be a number")
     return Palette(
-        [color_of(entry.get("hex")) for entry in entries],
-        shares or None,
-        np.array(labels) if labels else None,
+        [color_of(entry.get("hex")) for entry in entries], shares or None, np.array(labels) if labels else None
     )
 
 
@@ -166,9 +154,7 @@ def _read_png(data: bytes) -> Palette:
     if (stored := stored_palette(data)) is not None:
         return Palette(stored)
     if (image := index_exactly(read_in_srgb(data).pixels, MOST_COLORS)) is None:
-        raise FileError(
-            f"the image has more than {MOST_COLORS} colours: make a palette from it with `vqimage palette`"
-        )
+        raise FileError(f"the image has more than {MOST_COLORS} colours: make a palette from it with `vqimage palette`")
     return image.palette
 
 
@@ -179,17 +165,13 @@ def _rows(palette: Palette) -> list[str]:
 
 def _write_gpl(palette: Palette) -> str:
     head = ["GIMP Palette", "Name: vqimage", *["Channels: RGBA"] * int(palette.colors[:, 3].min() < 255), "#"]
-    return "\n".join(
-        [*head, *(f"{row}\t{code}" for row, code in zip(_rows(palette), palette.hex, strict=True)), ""]
-    )
+    return "\n".join([*head, *(f"{row}\t{code}" for row, code in zip(_rows(palette), palette.hex, strict=True)), ""])
 
 
 def _write_act(palette: Palette) -> bytes:
     see_through = np.flatnonzero(palette.colors[:, 3] < 255)
     if len(see_through) > 1 or palette.colors[see_through, 3].any():
-        raise FileError(
-            "an Adobe colour table holds no alpha but one transparent entry: use .json, .png or .hex"
-        )
+        raise FileError("an Adobe colour table holds no alpha but one transparent entry: use .json, .png or .hex")
     table = palette.colors[:, :3].tobytes().ljust(ACT_TABLE, b"\0")
     return table + struct.pack(">HH", len(palette), see_through.min(initial=ACT_NONE))
 
@@ -209,9 +191,7 @@ def _write_png(palette: Palette) -> bytes:
 
 
 def _write_css(palette: Palette) -> str:
-    return "".join(
-        [":root {\n", *(f"  --color-{n}: {code};\n" for n, code in enumerate(palette.hex, 1)), "}\n"]
-    )
+    return "".join([":root {\n", *(f"  --color-{n}: {code};\n" for n, code in enumerate(palette.hex, 1)), "}\n"])
 
 
 READERS: dict[str, Callable[[bytes], Palette]] = {

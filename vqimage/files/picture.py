@@ -51,6 +51,4 @@ class Picture:
         tags = tags or self.tags
         if self.count == 1:
             return replace(self, frames=Picture.still(change(self.pixels)).frames, tags=tags)
-        return replace(
-            self, frames=lambda: (Frame(change(pixels), time) for pixels, time in self.frames()), tags=tags
-        )
+        return replace(self, frames=lambda: (Frame(change(pixels), time) for pixels, time in self.frames()), tags=tags)

@@ -59,9 +59,7 @@ def read_image(image: Image.Image, data: bytes | None = None) -> Picture:
                 if player.size != image.size:
                     raise FileError("a frame lies outside the image")
                 pixels, time = _pixels(player), player.info.get("duration", 0)
-                yield Frame(
-                    pixels, SHOWN_INSTEAD if time <= TOO_BRIEF and format in ("gif", "webp") else time
-                )
+                yield Frame(pixels, SHOWN_INSTEAD if time <= TOO_BRIEF and format in ("gif", "webp") else time)
             player.seek(place)
 
     loop = image.info.get("loop", 1 if image.format == "GIF" else 0)
@@ -102,9 +100,7 @@ def _decoding(format: str) -> Iterator[None]:
     except (FileError, MemoryError):
         raise
     except Exception as error:  # Pillow's decoders report damage with errors of a dozen types.
-        raise FileError(
-            f"the {format.upper()} file is damaged, cut off or of an unsupported kind: {error}"
-        ) from error
+        raise FileError(f"the {format.upper()} file is damaged, cut off or of an unsupported kind: {error}") from error
 
 
 def _frame_count(image: Image.Image) -> int:
@@ -133,14 +129,14 @@ def _pixels(image: Image.Image) -> Bytes:
         image = image.convert("RGB")
     pixels = np.empty((image.height, image.width, 4), np.uint8)
     for rows in spans(image.height, STRIP_PIXELS // image.width + 1):  # In strips, to spare two whole copies.
-        pixels[rows] = image.crop((0, rows.start, image.width, rows.stop)).convert("RGBA")
+        pixels[rows] = np.asarray(image.crop((0, rows.start, image.width, rows.stop)).convert("RGBA"))
     return pixels
 
 
 def _load(image: Image.Image) -> None:
     """Our own limit has passed the image, but Pillow's TIFF reader applies Pillow's, which is global."""
     area = image.width * image.height
-    if image.format != "TIFF" or area <= (Image.MAX_IMAGE_PIXELS or area) and not _raising_limit.locked():
+    if image.format != "TIFF" or (area <= (Image.MAX_IMAGE_PIXELS or area) and not _raising_limit.locked()):
         image.load()
         return
     with _raising_limit:
@@ -155,9 +151,7 @@ def _deep_grey(image: Image.Image) -> Bytes:
     """Pillow's `convert` would clip these values instead of scaling them."""
     values, tags = np.asarray(image), getattr(image, "tag_v2", {})
     grey = eight_bits(values, tags.get(ExifTags.Base.BitsPerSample, (16,))[0])
-    pixels = to_rgba(
-        (255 - grey if tags.get(ExifTags.Base.PhotometricInterpretation) == 0 else grey)[..., None]
-    )
+    pixels = to_rgba((255 - grey if tags.get(ExifTags.Base.PhotometricInterpretation) == 0 else grey)[..., None])
     pixels[values == image.info.get("transparency", -1), 3] = 0
     return pixels
 

@@ -59,9 +59,7 @@ class Layout:
         ]
         sizes = [rows * (1 + (columns * channels * self.depth + 7) // 8) for _, rows, columns in passes]
         try:
-            inflated = np.frombuffer(
-                deflate.zlib_decompress(b"".join(stream), sum(sizes) + SPARE_BYTES), np.uint8
-            )
+            inflated = np.frombuffer(deflate.zlib_decompress(b"".join(stream), sum(sizes) + SPARE_BYTES), np.uint8)
         except (deflate.DeflateError, ValueError) as error:
             raise FileError("the PNG file is damaged: its pixel data does not inflate") from error
         if len(inflated) < sum(sizes):
@@ -69,14 +67,14 @@ class Layout:
 
         parts = []
         for (_, rows, columns), part in zip(passes, np.split(inflated, np.cumsum(sizes)), strict=False):
-            lines = part.reshape(rows, -1)
+            lines: Bytes = part.reshape(rows, -1)
             unfilter(lines, max(1, channels * self.depth // 8))
             parts.append(self._unpack(lines[:, 1:])[:, : columns * channels].reshape(rows, columns, channels))
         if len(parts) == 1:
             return parts[0]
-        samples = np.empty((height, width, channels), parts[0].dtype)
-        for (where, _, _), part in zip(passes, parts, strict=True):
-            samples[where] = part
+        samples: Array = np.empty((height, width, channels), parts[0].dtype)
+        for (where, _, _), values in zip(passes, parts, strict=True):
+            samples[where] = values
         return samples
 
     def _unpack(self, lines: Bytes) -> Array:
@@ -88,9 +86,7 @@ class Layout:
     def _look_up(self, indices: Bytes) -> Bytes:
         entries = min(len(self.palette) // 3, 256)
         if indices.max() >= entries:
-            raise FileError(
-                f"the PNG file is damaged: a pixel points past the {entries} entries of its palette"
-            )
+            raise FileError(f"the PNG file is damaged: a pixel points past the {entries} entries of its palette")
         return unpacked(packed(self.colors())[indices])
 
     def colors(self) -> Bytes:

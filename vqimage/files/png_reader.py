@@ -47,9 +47,7 @@ def read_png(data: bytes) -> Picture:
     count, plays = ANIMATION_CONTROL.unpack(control[0][1])
     check_size(contents.width, contents.height, count)
     if count != len(contents.frames):
-        raise FileError(
-            f"the APNG file is damaged: it announces {count} frames and has {len(contents.frames)}"
-        )
+        raise FileError(f"the APNG file is damaged: it announces {count} frames and has {len(contents.frames)}")
     return Picture(lambda: _play(contents), count, plays, tags)
 
 
@@ -66,9 +64,7 @@ def _parse(data: bytes) -> _Contents:
         raise FileError("the PNG file is damaged: it does not begin with a header")
     width, height, depth, color_type, compression, filtering, interlace = HEADER.unpack(header)
     if depth not in DEPTHS.get(color_type, ()) or compression or filtering or interlace > 1:
-        raise FileError(
-            f"the PNG file is damaged: its header is invalid (colour type {color_type}, {depth} bits)"
-        )
+        raise FileError(f"the PNG file is damaged: its header is invalid (colour type {color_type}, {depth} bits)")
     check_size(width, height)
 
     small: list[Chunk] = []
@@ -80,9 +76,7 @@ def _parse(data: bytes) -> _Contents:
         if name == b"IDAT":
             stream.append(content)
         elif name == b"fcTL":
-            frames.append(
-                (bytes(content), [] if stream else stream)
-            )  # The still image may be the first frame.
+            frames.append((bytes(content), [] if stream else stream))  # The still image may be the first frame.
         elif name == b"fdAT" and frames:
             frames[-1][1].append(content[4:])
         elif name[:1].isupper() and name != b"PLTE":

@@ -33,9 +33,7 @@ def write_png(patches: Iterable[Patch], picture: Picture, budget: tuning.Budget)
     if alpha := colors[:, 3].tobytes().rstrip(b"\xff"):
         chunks.append((b"tRNS", alpha))
     if picture.count == 1:
-        return _file(
-            HEADER.pack(width, height, depth, INDEXED, 0, 0, 0), picture.tags, [*chunks, (b"IDAT", stream)]
-        )
+        return _file(HEADER.pack(width, height, depth, INDEXED, 0, 0, 0), picture.tags, [*chunks, (b"IDAT", stream)])
 
     numbers = count()
     chunks.append((b"acTL", ANIMATION_CONTROL.pack(picture.count, picture.plays)))
@@ -65,9 +63,7 @@ def _frame_control(number: int, patch: Patch) -> bytes:
     seconds = Fraction(patch.milliseconds / 1000)
     seconds = seconds.limit_denominator(0xFFFF // (int(seconds) + 1) or 1)
     place = (width, height, patch.left, patch.top)
-    return FRAME_CONTROL.pack(
-        number, *place, *seconds.as_integer_ratio(), patch.cleared, DRAW_OVER if number else 0
-    )
+    return FRAME_CONTROL.pack(number, *place, *seconds.as_integer_ratio(), patch.cleared, DRAW_OVER if number else 0)
 
 
 def _smallest_stream(patch: Patch, depths: set[int], budget: tuning.Budget) -> tuple[int, bytes]:
@@ -85,8 +81,7 @@ def _smallest_stream(patch: Patch, depths: set[int], budget: tuning.Budget) -> t
     if len(forms) > 1 and indices.size > tuning.TRY_EVERY_FORM_PIXELS:
         forms = [min(forms, key=lambda form: len(deflate.zlib_compress(form[1], TRIAL_LEVEL)))]
     streams += [
-        (depth, bytes(deflate.zlib_compress(lines, budget.deflate_level(lines.size))))
-        for depth, lines in forms
+        (depth, bytes(deflate.zlib_compress(lines, budget.deflate_level(lines.size)))) for depth, lines in forms
     ]
     return min(streams, key=lambda stream: len(stream[1]))
 

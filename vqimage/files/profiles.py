@@ -83,14 +83,8 @@ def profile_of(color: ColorTags) -> bytes | None:
     gamma = int.from_bytes(tags.get(b"gAMA", b"")) / 100_000
     # Encoders write a gamma of 1/2.2 and these primaries when they mean sRGB.
     exponent = None if gamma == 0 or abs(gamma - 1 / 2.2) < 0.01 else 1 / gamma
-    primaries = (
-        np.frombuffer(tags[b"cHRM"], ">u4").reshape(4, 2) / 100_000 if b"cHRM" in tags else SRGB_PRIMARIES
-    )
-    usable = (
-        primaries[0, 1] > 0
-        and primaries.max() <= 1
-        and abs(np.linalg.det(primaries[2:] - primaries[1])) > 1e-3
-    )
+    primaries = np.frombuffer(tags[b"cHRM"], ">u4").reshape(4, 2) / 100_000 if b"cHRM" in tags else SRGB_PRIMARIES
+    usable = primaries[0, 1] > 0 and primaries.max() <= 1 and abs(np.linalg.det(primaries[2:] - primaries[1])) > 1e-3
     return _built(primaries if usable else SRGB_PRIMARIES, exponent)
 
 
@@ -98,9 +92,7 @@ def code_point_profile(primaries: int, curve: int, *, full_range: bool) -> bytes
     if curve in HDR_CURVES:
         raise FileError("the image is HDR, which a palette cannot hold: export it as SDR first")
     if primaries not in PRIMARIES or curve not in (*EXPONENTS, *CURVES_SHOWN_AS_SRGB) or not full_range:
-        raise FileError(
-            f"the image's colour space (CICP {primaries}/{curve}) is not supported: export it as sRGB"
-        )
+        raise FileError(f"the image's colour space (CICP {primaries}/{curve}) is not supported: export it as sRGB")
     return _built(PRIMARIES[primaries], EXPONENTS.get(curve))
 
 
@@ -126,10 +118,7 @@ def image_in_srgb(image: Image, profile: bytes) -> Image:
     from PIL import ImageCms
 
     return (
-        ImageCms.profileToProfile(
-            image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB"
-        )
-        or image
+        ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB") or image
     )
 
 

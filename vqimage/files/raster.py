@@ -45,9 +45,7 @@ def to_rgba(samples: Bytes) -> Bytes:
     pixels = np.empty((height, width, 4), np.uint8)
     if channels == 3:
         add_alpha(
-            samples.reshape(height, -1)
-            if samples.strides[1:] == (3, 1)
-            else samples.copy().reshape(height, -1),
+            samples.reshape(height, -1) if samples.strides[1:] == (3, 1) else samples.copy().reshape(height, -1),
             packed(pixels),
         )
     else:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 import numpy as np
 
@@ -45,7 +45,7 @@ MOST_PLAYS = 65_536
 class Animation:
     """A `source` made of stills of one size, each of which is a `source` itself.
 
-    `durations` are in milliseconds: one for all frames, or one for each. `plays` is how often it is shown; 0 is for ever.
+    `durations` are in milliseconds: one for all, or one for each. `plays` is how often it is shown; 0 is for ever.
     """
 
     frames: Sequence[Source]
@@ -68,7 +68,7 @@ def read(source: Source) -> Picture:
     if isinstance(source, bytes | bytearray | memoryview):
         picture = _decode(bytes(source))
     elif hasattr(source, "read"):
-        picture = _decode(image_bytes(source))
+        picture = _decode(image_bytes(cast(BinaryIO, source)))
     elif hasattr(source, "getbands"):
         from vqimage.files.pillow_reader import read_image
 
@@ -94,9 +94,7 @@ def read_in_srgb(source: Source) -> Picture:
 
 def each_source(sources: Source | Iterable[Source]) -> Iterator[Source]:
     """The items of a collection of sources, or a single source alone."""
-    single = isinstance(sources, str | bytes | bytearray | memoryview | np.ndarray) or hasattr(
-        sources, "read"
-    )
+    single = isinstance(sources, str | bytes | bytearray | memoryview | np.ndarray) or hasattr(sources, "read")
     return iter([sources]) if single or not hasattr(sources, "__iter__") else iter(sources)  # type: ignore[list-item, arg-type]
 
 
@@ -137,16 +135,12 @@ def _assemble(animation: Animation) -> Picture:
         durations.shape not in ((), (count,))
         or not 0 <= durations.min() <= durations.max() <= LONGEST_FRAME_MILLISECONDS
     ):
-        raise ValueError(
-            f"durations must be one number or {count}, each from 0 to {LONGEST_FRAME_MILLISECONDS:,} ms"
-        )
+        raise ValueError(f"durations must be one number or {count}, each from 0 to {LONGEST_FRAME_MILLISECONDS:,} ms")
     require_whole(animation.plays, "plays", 0, MOST_PLAYS)
 
     def frames() -> Iterator[Frame]:
         first_shape = None
-        for index, (source, time) in enumerate(
-            zip(animation.frames, np.broadcast_to(durations, count), strict=True)
-        ):
+        for index, (source, time) in enumerate(zip(animation.frames, np.broadcast_to(durations, count), strict=True)):
             if hasattr(source, "read") and hasattr(source, "seek"):
                 source.seek(0)  # Frames are read more than once.
             picture = read_in_srgb(source)

@@ -44,11 +44,7 @@ class Table:
             raise FileError(f"the file is past the limit of {LARGEST_TABLE // 10**6} MB")
         rows, delimiter = cells.split(path.read_bytes())
         width = cells.usual_width(rows)
-        rows = [
-            row
-            for row in rows
-            if not (row.cells[0].startswith("#") and sum(map(bool, row.cells)) < width / 2 + 1)
-        ]
+        rows = [row for row in rows if not (row.cells[0].startswith("#") and sum(map(bool, row.cells)) < width / 2 + 1)]
         numeric = _numeric_columns([row for row in rows if len(row.cells) == width])
         if not numeric:
             raise FileError("the file has no column of numbers")
@@ -56,16 +52,14 @@ class Table:
         start = next((place for place, row in enumerate(rows) if _is_data(row, numeric, width)), 0)
         above = rows[start - 1].cells if start else []
         titled = sum(map(bool, above)) > width / 2 or len(above) == width == 1
-        if not titled and (header or header is None and _looks_numbered(rows[start:], numeric)):
+        if not titled and (header or (header is None and _looks_numbered(rows[start:], numeric))):
             start, above, titled = start + 1, rows[start].cells, True
         names = _names(above, rows[-1], width) if titled else None
         body = [_fitted(row, width) for row in rows[start:] if not (titled and row.cells == above)]
         if not body:
             raise FileError("the file has no rows below its header")
         used = [
-            column
-            for column in range(width)
-            if (names and names[column]) or any(row.cells[column] for row in body)
+            column for column in range(width) if (names and names[column]) or any(row.cells[column] for row in body)
         ]
         if len(used) < width:
             body = [Row(row.number, [row.cells[column] for column in used]) for row in body]
@@ -92,9 +86,7 @@ class Table:
             )
         classes, counts = np.unique(labels[known], return_counts=True)
         if lone := classes[counts == 1].tolist():
-            self.notes.append(
-                f"only one row has the label {', '.join(map(repr, lone[:5]))}{', ...' * (len(lone) > 5)}"
-            )
+            self.notes.append(f"only one row has the label {', '.join(map(repr, lone[:5]))}{', ...' * (len(lone) > 5)}")
         return values[known], labels[known], Columns(self.width, features, label_column, self.names)
 
     def for_predicting(self, columns: Columns) -> tuple[Floats, Array | None]:
@@ -113,18 +105,14 @@ class Table:
         elif self.width == columns.width - 1:
             features, label = [column - (column > columns.label) for column in columns.features], None
         else:
-            raise FileError(
-                f"the table has {self.width} columns, and the model needs {len(columns.features)} features"
-            )
+            raise FileError(f"the table has {self.width} columns, and the model needs {len(columns.features)} features")
         return self._numbers(features), None if label is None else self._labels(label)
 
     def _column(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.rows]
 
     def _title(self, column: int) -> str:
-        return f"column {column + 1}" + (
-            f" ({self.names[column]!r})" if self.names and self.names[column] else ""
-        )
+        return f"column {column + 1}" + (f" ({self.names[column]!r})" if self.names and self.names[column] else "")
 
     def _find(self, column: str) -> int:
         names = [_key(name) for name in self.names or ()]
@@ -140,9 +128,9 @@ class Table:
         numeric, found = _numeric_columns(self.rows), set()
         for column in sorted(columns):
             named_so = bool(self.names) and _key((self.names or [])[column]) in ROW_NAMES
-            if (named_so or column not in numeric and len(self.rows) > 10) and len(
-                set(self._column(column))
-            ) == len(self.rows):
+            if (named_so or (column not in numeric and len(self.rows) > 10)) and len(set(self._column(column))) == len(
+                self.rows
+            ):
                 self.notes.append(f"left out {self._title(column)}, which only names the rows")
                 found.add(column)
         return found
@@ -150,9 +138,7 @@ class Table:
     def _guess_label(self, columns: list[int]) -> int:
         numeric = _numeric_columns(self.rows)
         texts = [
-            column
-            for column in columns
-            if column not in numeric and not all(map(is_missing, self._column(column)))
+            column for column in columns if column not in numeric and not all(map(is_missing, self._column(column)))
         ]
         named = [column for column in columns if self.names and _key(self.names[column]) in LABEL_NAMES]
         few = [
@@ -167,9 +153,7 @@ class Table:
                 if candidates
                 else "no column looks like labels"
             )
-            raise FileError(
-                f"{doubt}: name the labels with --label, and any column to leave out with --ignore"
-            )
+            raise FileError(f"{doubt}: name the labels with --label, and any column to leave out with --ignore")
         self.notes.append(f"the labels are in {self._title(candidates[0])}")
         return candidates[0]
 
@@ -188,9 +172,7 @@ class Table:
         # With no telling cell, "1,234" is in doubt, and so is "1.234" between semicolons.
         doubtful = "" if mark else ".," if self.delimiter == ";" else ","
         values = {cell: cells.number(cell, mark or ".") for cell in distinct}
-        faulty = {
-            cell for cell, value in values.items() if value is None or any(sign in cell for sign in doubtful)
-        }
+        faulty = {cell for cell, value in values.items() if value is None or any(sign in cell for sign in doubtful)}
         for row in self.rows if faulty else ():
             for column in columns:
                 if (cell := row.cells[column]) in faulty:
@@ -227,11 +209,7 @@ def _numeric_columns(rows: list[Row]) -> set[int]:
 
 def _is_data(row: Row, numeric: set[int], width: int) -> bool:
     """Loosely, so that a first row with a fault is reported and not taken for a title."""
-    filled = [
-        row.cells[column]
-        for column in numeric
-        if column < len(row.cells) and not is_missing(row.cells[column])
-    ]
+    filled = [row.cells[column] for column in numeric if column < len(row.cells) and not is_missing(row.cells[column])]
     if len(row.cells) == width and not filled:
         return any(cell and is_missing(cell) for cell in row.cells)
     return (

@@ -1,12 +1,6 @@
 cimport cython
 from vqimage.image.rows_kernel cimport Rows
-from vqimage.image.window_kernel cimport BIT, RUNS_END, Window
-
-cdef enum:
-    LANES = 8
-    LITERAL = 48
-    MOST = 1 << 22
-    NEVER = 1 << 30
+from vqimage.image.window_kernel cimport Window
 
 @cython.final
 cdef class Beam:

@@ -12,7 +12,17 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.vqimage.image.rows_kernel import Rows
-from cython.cimports.vqimage.image.window_kernel import BIT, RUNS_END, SETTLE_EVERY, SETTLE_LAG, Window
+from cython.cimports.vqimage.image.search_sizes import (
+    BIT,
+    LANES,
+    LITERAL,
+    MOST,
+    NEVER,
+    RUNS_END,
+    SETTLE_EVERY,
+    SETTLE_LAG,
+)
+from cython.cimports.vqimage.image.window_kernel import Window
 
 from vqimage.image import tuning
 
@@ -83,7 +93,7 @@ class Beam:
     @cython.nogil
     @cython.exceptval(check=False)
     def _settle(self, window: Window, end: cython.int) -> cython.void:
-        """Pencil in a stretch of the best path from a little way back, which seldom changes, so that it can be copied."""
+        """Pencil in the best path from a little way back, which seldom changes, so that it can be copied."""
         high: cython.int = end + 1 - SETTLE_LAG
         low: cython.int = max(high - SETTLE_EVERY, 0)
         x: cython.int
@@ -136,10 +146,7 @@ class Beam:
     ) -> cython.void:
         self.costs[lane], self.places[lane] = self.paid + bits, place
         self.ripe_at[lane] = x + 3 + (place < RUNS_END)  # A run is a literal and then a copy of it.
-        self.first_shades[lane], self.second_shades[lane] = (
-            window.shades[2 * place],
-            window.shades[2 * place + 1],
-        )
+        self.first_shades[lane], self.second_shades[lane] = (window.shades[2 * place], window.shades[2 * place + 1])
 
     @cython.cfunc
     @cython.inline
@@ -219,7 +226,5 @@ class Beam:
         light: cython.float = self.weight * (carry_y * carry_y + carry_a * carry_a)
         color: cython.float = self.weight * (carry_x * carry_x + carry_b * carry_b)
         drift: cython.float = drift_y * drift_y + self.color_drift * (drift_x * drift_x + drift_b * drift_b)
-        error: cython.float = (
-            light + color + self.drift_weight * drift
-        ) + self.outlier_weight * light * light
+        error: cython.float = (light + color + self.drift_weight * drift) + self.outlier_weight * light * light
         return cython.cast(cython.int, min(error, self.most_error))

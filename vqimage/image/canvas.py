@@ -34,7 +34,9 @@ class Canvas:
         needed = changed | self._blank
         # Amid motion, a pixel that happens to repeat its colour once is not standing still, and holding it costs bits.
         moving = changed.copy()
-        moving[:, 1:-1] |= self._changed[:, 1:-1] & (changed[:, :-2] | changed[:, 2:]) & (source[:, 1:-1] >= LEAST_OPAQUE)
+        moving[:, 1:-1] |= (
+            self._changed[:, 1:-1] & (changed[:, :-2] | changed[:, 2:]) & (source[:, 1:-1] >= LEAST_OPAQUE)
+        )
         self._changed = changed
         if palette is None or palette is not self._palette:
             self._entries[:] = FREE

@@ -12,7 +12,6 @@ from vqimage.core.arrays import Floats, Integers
 
 FIRST_COPY = 256
 END_OF_BLOCK = 256
-WINDOW = 32768
 
 
 @dataclass(frozen=True)
@@ -32,9 +31,7 @@ class Alphabet:
 
 def _alphabet(symbols: list[int], extra_bits: list[int], spans: list[int]) -> Alphabet:
     extras = np.arange(sum(spans)) - np.repeat(np.cumsum(spans) - spans, spans)
-    return Alphabet(
-        np.repeat(symbols, spans).astype(np.intc), extras, np.repeat(extra_bits, spans).astype(np.intc)
-    )
+    return Alphabet(np.repeat(symbols, spans).astype(np.intc), extras, np.repeat(extra_bits, spans).astype(np.intc))
 
 
 _length_bits = [max(0, step // 4 - 1) for step in range(28)]
@@ -48,6 +45,4 @@ LENGTHS = _alphabet(
 )
 # A literal's distance of 0 gets a symbol past the last, which is never written.
 NO_DISTANCE = 30
-DISTANCES = _alphabet(
-    [NO_DISTANCE, *range(30)], [0, *_distance_bits], [1] + [1 << bits for bits in _distance_bits]
-)
+DISTANCES = _alphabet([NO_DISTANCE, *range(30)], [0, *_distance_bits], [1] + [1 << bits for bits in _distance_bits])

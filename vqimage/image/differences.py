@@ -35,9 +35,7 @@ def differences(original: Bytes, result: Bytes) -> Differences:
             squares += int(np.square(first.astype(np.int32) - second).sum())
             distances[place, span] = np.sqrt(np.square(cielab(first) - cielab(second)).sum(axis=0))
     return Differences(
-        squares / (3 * distances.size),
-        float(distances.mean(dtype=float)),
-        float(np.percentile(distances, 99)),
+        squares / (3 * distances.size), float(distances.mean(dtype=float)), float(np.percentile(distances, 99))
     )
 
 
@@ -54,4 +52,4 @@ def _over(pixels: Bytes, background: int) -> Bytes:
     if planes[3].min() == 255:
         return planes[:3]
     alpha = planes[3].astype(np.uint16)
-    return ((planes[:3] * alpha + background * (255 - alpha) + 127) // 255).astype(np.uint8)
+    return np.asarray((planes[:3] * alpha + background * (255 - alpha) + 127) // 255, np.uint8)

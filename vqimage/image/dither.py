@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,7 @@ DIFFUSIONS = {
     "floyd-steinberg": np.array([[0, 0, 0, 7, 0], [0, 3, 5, 1, 0], [0, 0, 0, 0, 0]]) / 16,
     "atkinson": np.array([[0, 0, 0, 1, 1], [0, 1, 1, 1, 0], [0, 0, 1, 0, 0]]) / 8,
 }
-PATTERNS = {"bayer": patterns.bayer, "blue-noise": patterns.blue_noise}
+PATTERNS: dict[str, Callable[[], Floats]] = {"bayer": patterns.bayer, "blue-noise": patterns.blue_noise}
 KINDS = ("auto", "none", *DIFFUSIONS, *PATTERNS)
 
 
@@ -43,7 +44,7 @@ class Dither:
         kind, *options = str(dither).split(":")
         numbers = [option for option in options if option != "linear"]
         try:
-            (strength,) = map(float, numbers or [1])
+            (strength,) = map(float, numbers or ["1"])
         except ValueError:
             raise ValueError(f"dither must look like KIND[:STRENGTH][:linear], not {dither!r}") from None
         return cls(kind, strength, "linear" in options)
@@ -61,13 +62,18 @@ class Dither:
                     rows, indices[span], np.roll(pattern, (-top - span.start, -left), (0, 1)), self.strength
                 )
 
-        mapping.in_strips(pixels, self._shares() * self.strength, choose, backdrop)
+        if self.kind != "none" and self.strength:
+            mapping = mapping.for_dots
+        shares = self._shares(mapping) * self.strength
+        mapping.in_strips(pixels, shares, choose, backdrop, lead_in=tuning.LEAD_IN_ROWS if shares.any() else 0)
         return IndexedImage(indices, mapping.palette)
 
-    def _shares(self) -> Floats:
-        if self.kind == "auto":
+    def _shares(self, mapping: Mapping) -> Floats:
+        """The automatic kind lets some error go, which is calmer, unless the palette is too coarse to afford that."""
+        if self.kind == "auto" and not mapping.is_coarse:
             return shares_of(tuning.AUTO_DIFFUSION)
-        return DIFFUSIONS.get(self.kind, np.zeros((3, 5)))[..., None].repeat(4, axis=2)
+        kernel = DIFFUSIONS.get("floyd-steinberg" if self.kind == "auto" else self.kind, np.zeros((3, 5)))
+        return kernel[..., None].repeat(4, axis=2)
 
 
 def shares_of(diffusion: tuning.Diffusion) -> Floats:

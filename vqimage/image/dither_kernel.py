@@ -5,16 +5,22 @@ from cython.cimports.vqimage.image.rows_kernel import Rows
 
 # A colour that would fill less of a pattern than this would only show as stray dots.
 LEAST_PART = cython.declare(cython.double, 0.01)
+# A mixture is done when this share of the nearest entry's squared error is left.
+CLOSE_ENOUGH = cython.declare(cython.double, 0.01)
 
 
 def diffuse(rows: Rows, indices: cython.uchar[:, ::1]) -> None:
-    """Every diffusion kernel is this loop with other shares. Rows alternate in direction, which avoids diagonal worms."""
+    """Every diffusion kernel is this loop with other shares. Rows alternate in direction, against diagonal worms.
+
+    `indices` is for the last rows. Those before them only hand down their errors.
+    """
+    lead_in: cython.Py_ssize_t = rows.height - indices.shape[0]
     y: cython.Py_ssize_t
     with cython.nogil:
         for y in range(rows.height):
             direction: cython.int = -1 if y & 1 else 1
             rows.begin(y)
-            _diffuse_row(rows, cython.address(indices[y, 0]), direction)
+            _diffuse_row(rows, cython.address(indices[max(y - lead_in, 0), 0]), direction)
             rows.spread(direction)
 
 
@@ -45,10 +51,7 @@ def _diffuse_row(rows: Rows, chosen: cython.p_uchar, direction: cython.int) -> c
 
 
 def threshold(
-    rows: Rows,
-    indices: cython.uchar[:, ::1],
-    pattern: cython.const[cython.float][:, ::1],
-    strength: cython.double,
+    rows: Rows, indices: cython.uchar[:, ::1], pattern: cython.const[cython.float][:, ::1], strength: cython.double
 ) -> None:
     """Make each colour a mixture of entries, and let the tiled `pattern` pick one.
 
@@ -61,11 +64,7 @@ def threshold(
         for y in range(rows.height):
             rows.begin(y)
             for x in range(rows.width):
-                if (
-                    x == 0
-                    or rows.pixels[y, x] != rows.pixels[y, x - 1]
-                    or rows.forced[x] != rows.forced[x - 1]
-                ):
+                if x == 0 or rows.pixels[y, x] != rows.pixels[y, x - 1] or rows.forced[x] != rows.forced[x - 1]:
                     mixture.match(rows, x, strength)
                 indices[y, x] = mixture.pick(pattern[y % pattern.shape[0], x % pattern.shape[1]])
 
@@ -73,11 +72,11 @@ def threshold(
 @cython.final
 @cython.cclass
 class _Mixture:
-    """Up to four entries whose `parts` sum to 1, and their `mean`."""
+    """Up to twelve entries, perhaps repeated, whose `parts` sum to 1, and their `mean`."""
 
     count: cython.int
-    entries: cython.int[4]
-    parts: cython.double[4]
+    entries: cython.int[12]
+    parts: cython.double[12]
     mean: cython.double[4]
     goal: cython.double[4]
 
@@ -95,11 +94,22 @@ class _Mixture:
             self.mean[channel] = rows.entries[self.entries[0], channel]
             self.goal[channel] = self.mean[channel] + strength * (probe[channel] - self.mean[channel])
         reach: cython.double = 2
-        while self.count < 4 and reach < 100:
+        enough: cython.double = self._miss() * CLOSE_ENOUGH
+        while self.count < 12 and reach < 100 and self._miss() > enough:
             for channel in range(4):
                 probe[channel] = self.goal[channel] + reach * (self.goal[channel] - self.mean[channel])
             if not self._add(rows, rows.nearest(x, probe)):
                 reach *= 3.5
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _miss(self) -> cython.double:
+        total: cython.double = 0
+        channel: cython.int
+        for channel in range(4):
+            total += (self.goal[channel] - self.mean[channel]) * (self.goal[channel] - self.mean[channel])
+        return total
 
     @cython.cfunc
     @cython.nogil

@@ -31,7 +31,7 @@ class Histogram:
 
     @classmethod
     def of(cls, pixels: Bytes, samples: int) -> Histogram:
-        """Looks at about `samples` pixels or more, and counts every pixel of a graphic or of an image that fits a palette."""
+        """Looks at `samples` pixels or more, and at every pixel of a graphic or of an image that fits a palette."""
         area = pixels.shape[0] * pixels.shape[1]
         step = min(math.ceil(math.sqrt(area / samples)), tuning.WIDEST_SAMPLING_STEP)
         colors, votes = histogram_kernel.sample(packed(pixels), step)
@@ -47,7 +47,9 @@ class Histogram:
         every = packed(pixels).reshape(-1)
         if whole := find_distinct(every, NO_CODES, tuning.MOST_GRAPHIC_COLORS if is_graphic else MOST_COLORS):
             visible = every[whole.firsts] >= LEAST_VISIBLE
-            return replace(sampled, counts=counts * 0.0) + cls._plain(every[whole.firsts[visible]], whole.counts[visible])
+            return replace(sampled, counts=counts * 0.0) + cls._plain(
+                every[whole.firsts[visible]], whole.counts[visible]
+            )
         if colors.max(initial=0) < LEAST_OPAQUE and (top := every.max()) >= LEAST_VISIBLE:
             return sampled + cls._plain(np.array([top]), np.ones(1))  # Opaque pixels that were missed need an entry.
         return sampled
@@ -79,13 +81,12 @@ class Histogram:
     @property
     def textured_counts(self) -> Floats:
         """The counts outside flat areas."""
-        return np.maximum(self.counts - self.flatness * self.flat, 0)
+        counts: Floats = np.maximum(self.counts - self.flatness * self.flat, 0)
+        return counts
 
-    def _merged(self, keys: Integers) -> Histogram:
+    def _merged(self, keys: Array) -> Histogram:
         codes, (firsts, _) = numbered(keys)
-        counts, flatness = (
-            np.bincount(codes, values).astype(float) for values in (self.counts, self.flatness)
-        )
+        counts, flatness = (np.bincount(codes, values).astype(float) for values in (self.counts, self.flatness))
         return Histogram(self.colors[firsts], counts, flatness, self.transparent)
 
 
@@ -97,7 +98,9 @@ def index_exactly(pixels: Bytes, limit: int) -> IndexedImage | None:
     if not found and has_transparent(pixels):  # Colours that nobody sees need not be told apart.
         colors = colors * (colors >= LEAST_VISIBLE)
         found = find_distinct(colors, indices, limit)
-    return found and IndexedImage(indices.reshape(pixels.shape[:2]), Palette(unpacked(colors[found.firsts]), found.counts))
+    return found and IndexedImage(
+        indices.reshape(pixels.shape[:2]), Palette(unpacked(colors[found.firsts]), found.counts)
+    )
 
 
 def numbered(keys: Integers) -> tuple[Integers, Distinct]:

@@ -40,9 +40,7 @@ def sample(pixels: cython.const[cython.uint][:, ::1], step: cython.Py_ssize_t) -
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _vote(
-    pixels: cython.const[cython.uint][:, ::1], y: cython.Py_ssize_t, x: cython.Py_ssize_t
-) -> cython.int:
+def _vote(pixels: cython.const[cython.uint][:, ::1], y: cython.Py_ssize_t, x: cython.Py_ssize_t) -> cython.int:
     here: cython.p_const_uint = cython.address(pixels[y, x])
     width: cython.Py_ssize_t = pixels.shape[1]
     across: cython.int = _extent(here, 1, x, width - 1 - x)
@@ -79,8 +77,6 @@ def _is_soft(first: cython.uint, second: cython.uint) -> cython.bint:
     widest: cython.int = 0
     shift: cython.int
     for shift in range(0, 32, 8):
-        gap: cython.int = cython.cast(cython.int, first >> shift & 255) - cython.cast(
-            cython.int, second >> shift & 255
-        )
+        gap: cython.int = cython.cast(cython.int, first >> shift & 255) - cython.cast(cython.int, second >> shift & 255)
         widest = max(widest, abs(gap))
     return widest <= SOFT_STEP

@@ -26,8 +26,6 @@ def learn_labelled(colors: Bytes, numbers: Integers, size: int, learner: Learner
 
     book = learner.learn(points, size, weights=weights, labels=numbers[drawn])
     entries = space.colors(book.vectors)
-    shares = np.bincount(
-        nearest(points, space.points(entries)[:, :channels].copy())[0], weights, len(entries)
-    )
+    shares = np.bincount(nearest(points, space.points(entries)[:, :channels].copy())[0], weights, len(entries))
     order = np.argsort(-shares, kind="stable")
     return Palette(entries[order], shares[order], np.asarray(book.labels)[order])

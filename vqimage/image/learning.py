@@ -113,20 +113,21 @@ def _perceptual_weights(planes: Floats, counts: Floats, flat: Array, size: int) 
     total = weights.sum() - weights.max() or weights.max()
     least = total * tuning.FLAT_LEAST_WEIGHT / max(size, flat.sum())
     weights[flat] = weights[flat].clip(least, total * tuning.HEAVIEST / size)
-    return weights
+    return np.asarray(weights)
 
 
 def _spread_out(cloud: _Cloud, entries: Floats, spread: float) -> Floats:
     """Dithering can only mix colours that lie between entries, so push the outer entries further out."""
-    if not spread or len(entries) < 4 * tuning.PALETTE_SPREAD_NEIGHBOURS:
+    if not spread or len(entries) < 2:
         return entries
+    fewness = max(1, tuning.FEW_ENTRIES / len(entries)) ** tuning.FEW_ENTRIES_POWER
     distances = sum((plane[:, None] - plane) ** 2 for plane in entries.T)
     neighbours = np.argsort(distances, axis=1)[:, 1 : tuning.PALETTE_SPREAD_NEIGHBOURS + 1]
-    pushes = spread * (entries - entries[neighbours].mean(axis=1))
+    pushes = fewness * spread * (entries - entries[neighbours].mean(axis=1))
     # An entry that serves its colours closely has nothing to gain from moving.
     codes, misses = nearest(cloud.points, entries)
     masses, errors = (np.bincount(codes, cloud.counts * factor, len(entries)) for factor in (1, misses**2))
-    room = tuning.PALETTE_SPREAD_ROOM * np.sqrt(errors / np.maximum(masses, 1))
+    room = fewness * tuning.PALETTE_SPREAD_ROOM * np.sqrt(errors / np.maximum(masses, 1))
     spread_out: Floats = entries + pushes * np.minimum(1, room / (np.linalg.norm(pushes, axis=1) + 1e-9))[:, None]
     return spread_out
 
@@ -136,9 +137,7 @@ def _exact_where_due(space: Space, cloud: _Cloud, entries: Floats, snap: bool) -
     colors = space.colors(entries)
     codes, distances = nearest(cloud.points, entries)
     served = np.bincount(codes, cloud.weights)[codes]
-    due = np.flatnonzero(
-        (distances == 0) | (snap & cloud.pure & (cloud.weights >= tuning.SNAP_SHARE * served))
-    )
+    due = np.flatnonzero((distances == 0) | (snap & cloud.pure & (cloud.weights >= tuning.SNAP_SHARE * served)))
     for point in due[np.argsort(cloud.weights[due], kind="stable")]:
         packed(colors)[codes[point]] = cloud.colors[point]
     return colors

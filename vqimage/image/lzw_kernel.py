@@ -24,7 +24,7 @@ def map_strip(
     index_bits: int,
     indices: cython.uchar[:, ::1],
 ) -> Integers:
-    """Fill in `indices`, and return rows of (code, width) that spell them from an empty dictionary and end in a clear code."""
+    """Fill in `indices`, and return rows of (code, width) that spell them, from an empty dictionary to a clear code."""
     spelled = np.empty((rows.height * rows.width * 17 // 16 + 4, 2), np.uint16)
     dictionary: _Dictionary = _Dictionary(spelled, index_bits)
     search: _Search = _Search(rows, dictionary, others, price)
@@ -81,16 +81,9 @@ class _Dictionary:
         if self.open >= 0:
             self._write(self.open)
             if self.size < CODES:
-                self.last_entry[self.size], self.parent[self.size], self.first_child[self.size] = (
-                    entry,
-                    self.open,
-                    -1,
-                )
+                self.last_entry[self.size], self.parent[self.size], self.first_child[self.size] = (entry, self.open, -1)
                 if self.child(self.open, entry) < 0:  # Otherwise the decoder learns a string twice.
-                    self.next_sibling[self.size], self.first_child[self.open] = (
-                        self.first_child[self.open],
-                        self.size,
-                    )
+                    self.next_sibling[self.size], self.first_child[self.open] = (self.first_child[self.open], self.size)
                 self._grow()
         self.open = entry
 
@@ -149,8 +142,6 @@ class _Search:
     outlier_weight: cython.float
     patience: cython.float
     slack: cython.float
-    clear_at: cython.float
-    greed: cython.float
     recent_cost: cython.float
     recent_pixels: cython.float
     cost_since_clear: cython.double
@@ -163,8 +154,7 @@ class _Search:
         self.weights = np.empty(rows.width, np.float32)
         self.ahead = [rows.shares[0, 3, channel] for channel in range(3)]
         self.unit_weight, self.outlier_weight = 1 / price, tuning.OUTLIER_WEIGHT
-        self.patience, self.slack, self.greed = tuning.LZW_MEMORY, tuning.LZW_SLACK, tuning.LZW_GREED
-        self.clear_at = tuning.LZW_CLEAR_AT
+        self.patience, self.slack = tuning.LZW_MEMORY, tuning.LZW_SLACK
         self.recent_cost, self.recent_pixels = 4, 1
 
     @cython.cfunc
@@ -218,9 +208,9 @@ class _Search:
         start = self._take(x, chosen)
         if (
             self.dictionary.size == CODES
-            and self.slow_cost * self.pixels_since_clear > self.clear_at * self.cost_since_clear * self.slow_pixels
+            and self.slow_cost * self.pixels_since_clear > self.cost_since_clear * self.slow_pixels
         ):
-            self.dictionary.finish()  # The full dictionary now does worse than it did on average, while it was learning.
+            self.dictionary.finish()  # Full, it does worse than it did on average while learning.
             self.cost_since_clear = self.pixels_since_clear = self.slow_cost = self.slow_pixels = 0
         return start
 
@@ -259,15 +249,11 @@ class _Search:
         longer: Trail = Trail(code, x + 1, -UNFIT, [0, 0, 0])
         channel: cython.int
         if forced >= 0:
-            if entry == forced or (
-                keeps and self.rows.shown[self.rows.y, x] == self.rows.entry_colors[forced]
-            ):
+            if entry == forced or (keeps and self.rows.shown[self.rows.y, x] == self.rows.entry_colors[forced]):
                 longer.gain = trail.gain + worth
         elif keeps or self.rows.entry_colors[entry] >> 24 == 255:
             for channel in range(3):
-                color: cython.float = (
-                    self.rows.shown_colors[channel, x] if keeps else self.rows.entries[entry, channel]
-                )
+                color: cython.float = self.rows.shown_colors[channel, x] if keeps else self.rows.entries[entry, channel]
                 longer.carry[channel] = (
                     self.rows.targets[channel, x] + self.ahead[channel] * trail.carry[channel] - color
                 )
@@ -294,7 +280,7 @@ class _Search:
     @cython.nogil
     @cython.exceptval(check=False)
     def _worth(self) -> cython.float:
-        return self.greed * self.recent_cost / self.recent_pixels
+        return self.recent_cost / self.recent_pixels
 
     @cython.cfunc
     @cython.nogil

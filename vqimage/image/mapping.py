@@ -39,9 +39,7 @@ class Mapping:
     A flat area takes one entry throughout, unless that is further than `flat_tolerance` from its colour.
     """
 
-    def __init__(
-        self, palette: Palette, space: Space, histogram: Histogram, flat_tolerance: float = np.inf
-    ) -> None:
+    def __init__(self, palette: Palette, space: Space, histogram: Histogram, flat_tolerance: float = np.inf) -> None:
         self.palette, self.space, self.histogram = palette, space, histogram
         self.flat_tolerance = flat_tolerance
         self.entries = space.points(palette.colors)
@@ -68,9 +66,23 @@ class Mapping:
     @cached_property
     def for_size(self) -> "Mapping":
         """For size-aware mapping, which weighs colour less against lightness than learning a palette does."""
+        return self._in_space("size-aware")
+
+    @cached_property
+    def is_coarse(self) -> bool:
+        """Whether the entries lie so far from the image's colours that every dot is plain to see."""
+        return self.typical_error() > tuning.COARSE_ERROR**2
+
+    @cached_property
+    def for_dots(self) -> "Mapping":
+        """Far entries do not mix to their mean in the perceptual space: greys would get a cast."""
+        return self._in_space("coarse") if self.is_coarse else self
+
+    def _in_space(self, name: str) -> "Mapping":
+        """A space that the user chose stays."""
         if self.space is not space_named("perceptual"):
             return self
-        return Mapping(self.palette, space_named("size-aware"), self.histogram, self.flat_tolerance)
+        return Mapping(self.palette, space_named(name), self.histogram, self.flat_tolerance)
 
     @cached_property
     def usual_price(self) -> float:
@@ -78,7 +90,7 @@ class Mapping:
 
         It is 0 for a palette so small that its dots are plain to see, since copying them would show as streaks.
         """
-        if np.count_nonzero(self.palette.colors[:, 3]) <= tuning.MOST_COLORS_FOR_PLAIN_DITHER:
+        if np.count_nonzero(self.palette.colors[:, 3]) <= tuning.MOST_COLORS_FOR_PLAIN_DITHER or self.is_coarse:
             return 0
         error, area = self.for_size.typical_error(), float(self.histogram.textured_counts.sum())
         price = min(tuning.PRICE * error**tuning.PRICE_POWER, tuning.MOST_PRICE_TO_ERROR * error)
@@ -120,19 +132,22 @@ class Mapping:
         choose: Callable[[Rows, slice], Result],
         backdrop: Backdrop | None,
         tolerance: float = 0,
+        lead_in: int = 0,
     ) -> list[Result]:
-        """Run `choose` on each strip, on all cores. The strips depend on the image's size alone."""
+        """Run `choose` on each strip, on all cores. Its `Rows` begin up to `lead_in` rows above it.
+
+        The strips depend on the image's size alone.
+        """
         height, width = pixels.shape[:2]
         strips = 1
         while height // (2 * strips) >= max(tuning.STRIP_LEAST_ROWS, tuning.STRIP_LEAST_PIXELS / width):
             strips *= 2
 
         def run(span: slice) -> Result:
-            rows = Rows(self, packed(pixels[span]), shares, tolerance)
+            seen = slice(max(span.start - lead_in, 0), span.stop)
+            rows = Rows(self, packed(pixels[seen]), shares, tolerance)
             if backdrop:
-                rows.hold(
-                    backdrop.held[span], None if backdrop.shown is None else packed(backdrop.shown[span])
-                )
+                rows.hold(backdrop.held[seen], None if backdrop.shown is None else packed(backdrop.shown[seen]))
             return choose(rows, span)
 
         return in_parallel(run, spans(height, -(-height // strips)))

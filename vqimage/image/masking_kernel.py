@@ -27,9 +27,7 @@ def block_moments(pixels: cython.const[cython.uint][:, ::1]) -> Floats:
                 row: cython.p_const_uint = cython.address(pixels[y, 0])
                 for x in range(width):
                     pixel: cython.uint = row[x]
-                    light: cython.int = (
-                        (pixel & 255) * 5 + (pixel >> 8 & 255) * 9 + (pixel >> 16 & 255) * 2
-                    ) >> 4
+                    light: cython.int = ((pixel & 255) * 5 + (pixel >> 8 & 255) * 9 + (pixel >> 16 & 255) * 2) >> 4
                     light = (light - 128) * cython.cast(cython.int, pixel >> 24) >> 8
                     counts[x] += 1
                     sums[x] += light
@@ -37,7 +35,5 @@ def block_moments(pixels: cython.const[cython.uint][:, ::1]) -> Floats:
             for kind in range(3):
                 column: cython.p_int = cython.address(columns[kind, 0])
                 for x in range(moments.shape[2]):
-                    moments[kind, band, x] = (
-                        column[4 * x] + column[4 * x + 1] + column[4 * x + 2] + column[4 * x + 3]
-                    )
+                    moments[kind, band, x] = column[4 * x] + column[4 * x + 1] + column[4 * x + 2] + column[4 * x + 3]
     return result

@@ -28,9 +28,7 @@ class Palette:
         """`colors` are rows of RGB or RGBA from 0 to 255. `shares` may be counts, and are equal if left out."""
         rows = np.asarray(colors)
         if rows.ndim != 2 or rows.shape[1] not in (3, 4) or not 1 <= len(rows) <= MOST_COLORS:
-            raise ValueError(
-                f"a palette has 1 to {MOST_COLORS} rows of RGB or RGBA, not the shape {rows.shape}"
-            )
+            raise ValueError(f"a palette has 1 to {MOST_COLORS} rows of RGB or RGBA, not the shape {rows.shape}")
         if rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() > 255:
             raise ValueError("a palette's colors must be whole numbers from 0 to 255")
         rgba = np.full((len(rows), 4), 255, np.uint8)
@@ -65,9 +63,7 @@ class Palette:
         if self.transparent_entry is not None:
             return self
         if len(self) == MOST_COLORS:
-            raise ValueError(
-                "the image has transparency, but the palette has no transparent entry and no room for one"
-            )
+            raise ValueError("the image has transparency, but the palette has no transparent entry and no room for one")
         place = 0 if first else len(self)
         return Palette(np.insert(self.colors, place, 0, axis=0), np.insert(self.shares, place, 0))
 

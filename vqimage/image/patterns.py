@@ -24,9 +24,7 @@ def blue_noise() -> Floats:
     side = BLUE_NOISE_SIDE
     gaps = np.minimum(np.arange(side), side - np.arange(side))
     # Whole numbers, so that every CPU finds the same voids. The faint noise keeps the dots off a lattice.
-    bump = np.tile(
-        (np.exp(-(gaps[:, None] ** 2 + gaps**2) / (2 * BLUE_NOISE_SIGMA**2)) * 2**20).astype(int), (2, 2)
-    )
+    bump = np.tile((np.exp(-(gaps[:, None] ** 2 + gaps**2) / (2 * BLUE_NOISE_SIGMA**2)) * 2**20).astype(int), (2, 2))
     crowding = np.random.default_rng(0).integers(1 << 12, size=(side, side))
     ranks = np.empty((side, side), int)
     for rank in range(side * side):
@@ -37,4 +35,4 @@ def blue_noise() -> Floats:
 
 
 def _thresholds(ranks: Array) -> Floats:
-    return ((ranks + 0.5) / ranks.size).astype(np.float32)
+    return np.asarray((ranks + 0.5) / ranks.size, np.float32)

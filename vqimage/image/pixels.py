@@ -32,7 +32,5 @@ def without_soft_alpha(pixels: Bytes, matte: tuple[int, ...] | None) -> Bytes:
     alpha = pixels[..., 3:].astype(np.uint16)
     result = pixels.copy()
     if matte:
-        result[..., :3] = (
-            pixels[..., :3] * alpha + np.array(matte[:3], np.uint16) * (255 - alpha) + 127
-        ) // 255
+        result[..., :3] = (pixels[..., :3] * alpha + np.array(matte[:3], np.uint16) * (255 - alpha) + 127) // 255
     return unpacked((packed(result) | LEAST_OPAQUE) * (alpha[..., 0] >= (1 if matte else 128)))

@@ -16,7 +16,7 @@ GOLDEN_RATIO = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
 @cython.final
 @cython.cclass
 class Rows:
-    """A chooser calls `begin`, picks an entry for each pixel, leaves what that misses in `residuals`, and calls `spread`.
+    """A chooser calls `begin`, picks an entry for each pixel, leaves the misses in `residuals`, and calls `spread`.
 
     After `begin`, `colors` has the row's four planes and `targets` adds the error from above. `forced` is the entry
     that a pixel must take, being transparent or part of a flat area, or −1. Such a pixel neither takes nor gives error.
@@ -89,12 +89,7 @@ class Rows:
     @cython.nogil
     @cython.exceptval(check=False)
     def about_nearest(
-        self,
-        x: cython.Py_ssize_t,
-        one: cython.float,
-        two: cython.float,
-        three: cython.float,
-        four: cython.float,
+        self, x: cython.Py_ssize_t, one: cython.float, two: cython.float, three: cython.float, four: cython.float
     ) -> cython.int:
         """`nearest`, but points within about `tolerance` of each other share one answer, kept in a hash table."""
         if self.forced[x] >= 0:
@@ -129,9 +124,7 @@ class Rows:
             free: cython.float = self.forced[x] < 0
             kept: cython.bint = self.shows and chosen[x] == self.transparent_entry
             for channel in range(4):
-                color: cython.float = (
-                    self.shown_colors[channel, x] if kept else self.entries[chosen[x], channel]
-                )
+                color: cython.float = self.shown_colors[channel, x] if kept else self.entries[chosen[x], channel]
                 miss: cython.float = self.targets[channel, x] - color
                 carry[channel] = miss * free + carry[channel] * (ahead[channel] * free)
                 self.residuals[channel, x] = carry[channel]

@@ -19,17 +19,11 @@ def scenes(frames: Iterable[Bytes], samples: int, *, cuts: bool) -> Iterator[tup
     """
     length, scene, previous, known = 0, None, None, np.zeros(1 << 12)
     for pixels in frames:
-        drawn = (
-            pixels if previous is None else unpacked(packed(pixels) * (packed(pixels) != packed(previous)))
-        )
+        drawn = pixels if previous is None else unpacked(packed(pixels) * (packed(pixels) != packed(previous)))
         new = replace(Histogram.of(drawn, samples), transparent=has_transparent(pixels))
         tally = _coarse_tally(new)
         strange = tally[known <= tuning.STRANGE_COLOR_SHARE * known.sum()].sum()
-        if (
-            scene
-            and cuts
-            and strange > max(tuning.CUT_LEAST_PIXELS, tuning.CUT_LEAST_SHARE * pixels[..., 0].size)
-        ):
+        if scene and cuts and strange > max(tuning.CUT_LEAST_PIXELS, tuning.CUT_LEAST_SHARE * pixels[..., 0].size):
             yield length, scene
             length, scene, known = 0, None, known * 0
             new = Histogram.of(pixels, samples)
@@ -40,6 +34,4 @@ def scenes(frames: Iterable[Bytes], samples: int, *, cuts: bool) -> Iterator[tup
 
 def _coarse_tally(histogram: Histogram) -> Floats:
     colors = histogram.colors
-    return np.bincount(
-        colors >> 4 & 0xF | colors >> 8 & 0xF0 | colors >> 12 & 0xF00, histogram.counts, 1 << 12
-    )
+    return np.bincount(colors >> 4 & 0xF | colors >> 8 & 0xF0 | colors >> 12 & 0xF00, histogram.counts, 1 << 12)

@@ -16,10 +16,10 @@ from vqimage.image.pixels import packed
 from vqimage.image.space_kernel import Converter
 
 STORED = np.arange(256.0)
-LINEAR_LIGHT = np.array(
-    [v / 12.92 if v <= 0.04045 else ((v + 0.055) / 1.055) ** 2.4 for v in (STORED / 255).tolist()]
-)
+LINEAR_LIGHT = np.array([v / 12.92 if v <= 0.04045 else ((v + 0.055) / 1.055) ** 2.4 for v in (STORED / 255).tolist()])
 IDENTITY = np.eye(3, 4)
+# R − Y, Y and B − Y of the stored values.
+LUMA_AND_CHROMA = np.array([[0.701, -0.587, -0.114], [0.299, 0.587, 0.114], [-0.299, -0.587, 0.886]])
 
 # JPEG XL's XYB: linear light to three cone responses, their cube roots, then X, Y and B − Y.
 CONE_BIAS = 0.0037930732552754493
@@ -66,6 +66,8 @@ def space_named(name: str) -> Space:
             return xyb(tuning.SIZE_AWARE_SCALES)
         case "srgb":
             return Space(STORED, IDENTITY, np.eye(3), cube_root=False)
+        case "coarse":
+            return Space(STORED, IDENTITY, LUMA_AND_CHROMA * np.array(tuning.COARSE_SCALES)[:, None], cube_root=False)
         case "linear":
             return Space(LINEAR_LIGHT, CONES, _scaled(tuning.LINEAR_SCALES), cube_root=False)
     raise KeyError(name)

@@ -42,11 +42,7 @@ class Converter:
     @cython.nogil
     @cython.exceptval(check=False)
     def convert(
-        self,
-        pixels: cython.p_const_uint,
-        count: cython.Py_ssize_t,
-        planes: cython.p_float,
-        stride: cython.Py_ssize_t,
+        self, pixels: cython.p_const_uint, count: cython.Py_ssize_t, planes: cython.p_float, stride: cython.Py_ssize_t
     ) -> cython.void:
         """Fill four planes from packed pixels."""
         x: cython.Py_ssize_t
@@ -96,10 +92,7 @@ def _transform(
         three: cython.float = planes[2 * stride + x]
         for row in range(3):
             planes[row * stride + x] = (
-                terms[4 * row] * one
-                + terms[4 * row + 1] * two
-                + terms[4 * row + 2] * three
-                + terms[4 * row + 3]
+                terms[4 * row] * one + terms[4 * row + 1] * two + terms[4 * row + 2] * three + terms[4 * row + 3]
             )
 
 

@@ -10,7 +10,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from vqimage.core.arrays import Bytes, Floats
+from vqimage.core.arrays import Array, Bytes, Floats
 from vqimage.core.threads import in_parallel, spans
 from vqimage.image import ssimulacra_kernel as kernel
 from vqimage.image.pixels import is_opaque, packed
@@ -47,7 +47,7 @@ def ssimulacra2(original: Bytes, result: Bytes) -> float:
     return min(_score([original, result], background) for background in backgrounds)
 
 
-def _score(images: list[Bytes] | list[Floats], background: int) -> float:
+def _score(images: list[Array], background: int) -> float:
     error = 0.0
     for scale in range(SCALES):
         strips = in_parallel(partial(_measure, images, scale, background), spans(len(images[0]), STRIP_ROWS))
@@ -61,24 +61,16 @@ def _score(images: list[Bytes] | list[Floats], background: int) -> float:
     return 100 - 10 * float(error**0.6276336467831387)
 
 
-def _measure(
-    images: list[Bytes] | list[Floats], scale: int, background: int, rows: slice
-) -> tuple[dict[int, Floats], list[Floats]]:
+def _measure(images: list[Array], scale: int, background: int, rows: slice) -> tuple[dict[int, Floats], list[Floats]]:
     """The error sums of some rows for each channel, and those rows at the next scale."""
-    with_margins = np.pad(np.arange(len(images[0])), BLUR_RADIUS, "reflect")[
-        rows.start : rows.stop + 2 * BLUR_RADIUS
-    ]
+    with_margins = np.pad(np.arange(len(images[0])), BLUR_RADIUS, "reflect")[rows.start : rows.stop + 2 * BLUR_RADIUS]
     strips = [image[with_margins] for image in images]
     if scale == 0:
-        strips = [
-            kernel.light_of(packed(strip), LINEAR_LIGHT.astype(np.float32), background) for strip in strips
-        ]
+        strips = [kernel.light_of(packed(strip), LINEAR_LIGHT.astype(np.float32), background) for strip in strips]
     halves = [kernel.halve(strip[BLUR_RADIUS:-BLUR_RADIUS]) for strip in strips]
     for strip in strips:
         kernel.mix(_space().converter, strip)
-    return {
-        channel: kernel.error_sums(strips[0], strips[1], channel, BELL) for channel in _weights(scale)
-    }, halves
+    return {channel: kernel.error_sums(strips[0], strips[1], channel, BELL) for channel in _weights(scale)}, halves
 
 
 def _weights(scale: int) -> dict[int, tuple[float, ...]]:

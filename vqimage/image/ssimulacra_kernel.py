@@ -95,10 +95,7 @@ def error_sums(
                     columns[plane, x] = columns[plane, mirrored[x]]
                     columns[plane, width + 4 + x] = columns[plane, mirrored[width + 4 + x]]
                 _blur_across(
-                    cython.address(columns[plane, 0]),
-                    width,
-                    cython.address(bell[0]),
-                    cython.address(means[plane, 0]),
+                    cython.address(columns[plane, 0]), width, cython.address(bell[0]), cython.address(means[plane, 0])
                 )
             _add_errors(
                 cython.address(original[y, channel, 0]),
@@ -121,9 +118,7 @@ def _blur_down(
     columns: cython.p_float,
 ) -> cython.void:
     """Four planes: of both images, of the sum of their squares, and of their squared difference."""
-    blurred = cython.declare(
-        cython.float[256]
-    )  # On the stack, where the compiler knows that nothing overlaps.
+    blurred = cython.declare(cython.float[256])  # On the stack, where the compiler knows that nothing overlaps.
     start: cython.Py_ssize_t
     x: cython.Py_ssize_t
     tap: cython.int
@@ -141,12 +136,7 @@ def _blur_down(
                 second_sum += bell[tap] * second
                 squares += bell[tap] * first * first + bell[tap] * second * second
                 gaps += bell[tap] * (first - second) * (first - second)
-            blurred[x], blurred[64 + x], blurred[128 + x], blurred[192 + x] = (
-                first_sum,
-                second_sum,
-                squares,
-                gaps,
-            )
+            blurred[x], blurred[64 + x], blurred[128 + x], blurred[192 + x] = (first_sum, second_sum, squares, gaps)
         for tap in range(4):
             for x in range(count):
                 columns[tap * (width + 8) + start + x] = blurred[64 * tap + x]
@@ -156,10 +146,7 @@ def _blur_down(
 @cython.nogil
 @cython.exceptval(check=False)
 def _blur_across(
-    padded: cython.p_const_float,
-    width: cython.Py_ssize_t,
-    bell: cython.p_const_float,
-    blurred: cython.p_float,
+    padded: cython.p_const_float, width: cython.Py_ssize_t, bell: cython.p_const_float, blurred: cython.p_float
 ) -> cython.void:
     x: cython.Py_ssize_t
     tap: cython.int

@@ -6,7 +6,8 @@ from cython.cimports.libc.math import log2
 from cython.cimports.libc.string import memcmp
 from cython.cimports.vqimage.image.beam_kernel import Beam
 from cython.cimports.vqimage.image.rows_kernel import Rows
-from cython.cimports.vqimage.image.window_kernel import BIT, RUNS_END, Window
+from cython.cimports.vqimage.image.search_sizes import BIT, RUNS_END
+from cython.cimports.vqimage.image.window_kernel import Window
 
 from vqimage.core.arrays import Integers
 from vqimage.image import tuning
@@ -103,7 +104,8 @@ class _Tokens:
             self.ends[steps], steps, end = end, steps + 1, beam.starts[end]
         self._add_literal(0)  # The row's filter: none.
         x: cython.int
-        for steps in range(steps - 1, -1, -1):
+        while steps:
+            steps -= 1
             end = self.ends[steps]
             start: cython.int = beam.starts[end]
             source: cython.int = beam.sources[end]

@@ -5,47 +5,57 @@ from typing import NamedTuple
 
 from vqimage.core.arrays import require_whole
 
-# Scales of X, Y and B − Y.
+# --- Colour spaces: the scales of X, Y and B − Y ---
+
 PERCEPTUAL_SCALES = (8.5 * 255, 255.0, 1.05 * 255)
+SIZE_AWARE_SCALES = (5.2 * 255, 255.0, 0.77 * 255)
 LINEAR_SCALES = (5 * 255.0, 255.0, 0.6 * 255)
+COARSE_SCALES = (0.7, 1.0, 0.55)
+
+# --- Histograms ---
 
 # The widest sampling grid that still meets every mark of 6x6 pixels.
 WIDEST_SAMPLING_STEP = 5
 MOST_HISTOGRAM_COLORS = 1 << 18
-
 FLAT_LEAST_AREA = 16
-# A flat colour weighs at least this share of an average entry's weight, so that a small mark is not lost.
-FLAT_LEAST_WEIGHT = 1 / 16
-FLAT_BOOST = 2.0
-# An entry moves to a flat colour that makes up this share of its weight.
-SNAP_SHARE = 0.3
-COMMON_COLOR_SHARE = 0.2
+# An image is a graphic if fewer of its samples than this lie beside a soft step.
 GRAPHIC_SOFT_SHARE = 0.6
 MOST_GRAPHIC_COLORS = 1 << 17
-MOST_PRICE_TO_ERROR = 3.5
-# With a given palette, a flat colour that lies further than this from every entry is dithered after all.
-FLAT_TOLERANCE = 6.0
+
+# --- Learning a palette ---
+
+# Colours weigh (the crowd in a cell this wide) ** −RARITY_POWER, which favours rare ones.
+RARITY_CELL, RARITY_POWER = 16.0, 0.25
+# A colour with this share of an average entry's pixels is never pooled with its neighbours.
+COMMON_COLOR_SHARE = 0.2
+FLAT_BOOST = 2.0
+# A flat colour weighs at least this share of an average entry's weight, so that a small mark is not lost.
+FLAT_LEAST_WEIGHT = 1 / 16
 # A colour to keep weighs as much as this many average entries, and no colour weighs more.
 HEAVIEST = 16
-
-# Colours weigh (the crowd in a cell this wide) ** −1/4, which favours rare ones.
-RARITY_CELL = 16.0
-RARITY_POWER = 0.25
-
-STRIP_LEAST_ROWS = 128
-STRIP_LEAST_PIXELS = 1 << 16
-
-ERROR_LIMIT = 0.5
-ERROR_SAMPLES = 2000
-GRID_MARGIN = 0.15
-SEARCHES_A_CELL = 4
-SEARCH_TOLERANCE = 0.6
-GRID_CELLS = 1 << 17
-
-SIZE_AWARE_SCALES = (5.2 * 255, 255.0, 0.77 * 255)
-PALETTE_SPREAD = 0.2
+# An entry moves to a colour that makes up this share of its weight.
+SNAP_SHARE = 0.3
+# For dithering, an entry moves away from its neighbours' mean by this share of the distance...
+PALETTE_SPREAD, PALETTE_SPREAD_NEIGHBOURS = 0.2, 8
+# ...but by no more than this share of its own typical error.
 PALETTE_SPREAD_ROOM = 0.35
-PALETTE_SPREAD_NEIGHBOURS = 8
+# Both shares grow by (FEW_ENTRIES / entries) ** FEW_ENTRIES_POWER in a smaller palette.
+FEW_ENTRIES, FEW_ENTRIES_POWER = 32, 0.4
+
+# --- Mapping ---
+
+STRIP_LEAST_ROWS, STRIP_LEAST_PIXELS = 128, 1 << 16
+# The search grid reaches this share of the palette's extent past it, since diffused error does too.
+GRID_MARGIN = 0.15
+GRID_CELLS, SEARCHES_A_CELL = 1 << 17, 4
+# No pixel hands on more error than this share of the palette's extent.
+ERROR_LIMIT = 0.5
+# A palette is coarse if its typical error is larger than this.
+COARSE_ERROR = 20.0
+# A strip of diffusion begins this many rows early, so that its first row has errors from above.
+LEAD_IN_ROWS = 12
+# With a given palette, a flat colour that lies further than this from every entry is dithered after all.
+FLAT_TOLERANCE = 6.0
 
 
 class Diffusion(NamedTuple):
@@ -56,44 +66,65 @@ class Diffusion(NamedTuple):
 
 
 AUTO_DIFFUSION = Diffusion(light=(0.28, 0.16, 0.22, 0.07, 0.03), color=(0.38, 0.17, 0.16, 0.12, 0.0))
-LZW_DIFFUSION = Diffusion(light=(0.55, 0.08, 0.12, 0.0, 0.03), color=(0.5, 0.08, 0.1, 0.04, 0))
 DEFLATE_DIFFUSION = Diffusion(light=(0.34, 0.16, 0.19, 0.0, 0.08), color=(0.32, 0.19, 0.12, 0.15, 0.0))
+LZW_DIFFUSION = Diffusion(light=(0.55, 0.08, 0.12, 0.0, 0.03), color=(0.5, 0.08, 0.1, 0.04, 0))
 
-LZW_MEMORY = 0.8
-LZW_SLACK = 4.0
-LZW_CLEAR_AT = 1.0
-LZW_OTHER_STARTS = 8
-LZW_GREED = 1.0
-LZW_PRICE = 1.0
-STRANGE_COLOR_SHARE = 1e-4
-CUT_LEAST_PIXELS = 3000
-CUT_LEAST_SHARE = 0.15
-FRAME_SAMPLES_DIVISOR = 8
-COLORS_STEP, FINE_COLORS_STEP = 0.6, 0.88
-SEE_THROUGH_RUN = 16
+# --- The price of a bit, in squared error ---
+
+# It is PRICE * (the palette's own error) ** PRICE_POWER, within the two bounds.
+PRICE, PRICE_POWER = 2.65, 0.36
+LEAST_PRICE, MOST_PRICE_TO_ERROR = 0.01, 3.5
+ERROR_SAMPLES = 2000
+# With less texture than this there is little to copy from, and the price falls.
+FULL_PRICE_AREA, PRICE_AREA_POWER = 250_000, 0.2
 MOST_COLORS_FOR_PLAIN_DITHER = 16
-GRAPHIC_BITS_A_PIXEL = 0.8
-TRY_EVERY_FORM_PIXELS = 1 << 14
+# Motion hides more than a still does.
+ANIMATED_GIF_PRICE = 12.0
+# The ratio between the palette sizes that are tried for a quality or a size, with a price to turn and without.
+COLORS_STEP, FINE_COLORS_STEP = 0.6, 0.88
 
-PRICE = 2.65
-PRICE_POWER = 0.36
-FULL_PRICE_AREA = 250_000
-PRICE_AREA_POWER = 0.2
-LEAST_PRICE = 0.01
+# --- What an error costs ---
+
+# Texture of this variance halves a pixel's smoothness.
 MASKING_VARIANCE = 32.0
+# The weight of the fourth power of an error in lightness, which keeps specks out.
 OUTLIER_WEIGHT = 0.09
-DRIFT_WEIGHT = 0.5
-DRIFT_MEMORY = 0.77
-COLOR_DRIFT = 0.66
-LITERAL_MARGIN = 4.0
-COPY_MARGIN = -0.4
+# The running sum of errors along a row, which keeps streaks out: its weight, decay and colour's share.
+DRIFT_WEIGHT, DRIFT_MEMORY, COLOR_DRIFT = 0.5, 0.77, 0.66
+
+# --- The search for deflate's copies. Distances are in units of √price ---
+
+SEARCH_TOLERANCE = 0.6
 SKETCH_PER_BIT = 0.25
+# For the tables of 3, 6 and 12 pixels.
 HASH_LIGHT_STEPS = (3.6, 2.2, 1.35)
 HASH_COLOR_STEPS = (5.8, 3.8, 2.8)
+# A literal is tried only where the best copy costs this many bits more than the cheapest literal could.
+LITERAL_MARGIN = 4.0
+# Bits added to the price of every copy.
+COPY_MARGIN = -0.4
 # Rows up and pixels to the left, best first.
-NEARBY = sorted(
-    ((up, left) for up in range(1, 5) for left in range(-8, 9)), key=lambda at: 1.6 * at[0] + abs(at[1])
-)
+NEARBY = sorted(((up, left) for up in range(1, 5) for left in range(-8, 9)), key=lambda at: 1.6 * at[0] + abs(at[1]))
+# Below this, libdeflate may find a shorter spelling than the search did.
+GRAPHIC_BITS_A_PIXEL = 0.8
+# Up to this size, every depth and filter gets a full try.
+TRY_EVERY_FORM_PIXELS = 1 << 14
+
+# --- The search for LZW's strings ---
+
+# How slowly the estimate of a pixel's worth forgets.
+LZW_MEMORY = 0.98
+# A string that falls this many bits behind is dropped.
+LZW_SLACK = 4.0
+LZW_OTHER_STARTS = 12
+
+# --- Animations ---
+
+FRAME_SAMPLES_DIVISOR = 8
+# A scene ends when so many pixels, and such a share of the frame, take colours that it hardly has.
+CUT_LEAST_PIXELS, CUT_LEAST_SHARE, STRANGE_COLOR_SHARE = 3000, 0.15, 1e-4
+# In an APNG, unchanged pixels are left transparent in runs of this length.
+SEE_THROUGH_RUN = 16
 
 
 class Search(NamedTuple):

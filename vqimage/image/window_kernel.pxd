@@ -1,14 +1,6 @@
 cimport cython
 from vqimage.image.rows_kernel cimport Rows
 
-cdef enum:
-    BIT = 64
-    RUNS_END = 2048
-    REACH = 32768
-    SETTLE_EVERY = 16
-    SETTLE_LAG = 8
-    HASH_BITS = 14
-
 @cython.final
 cdef class Window:
     cdef int width, line, row_start, slid, groups, depth, neighbours

@@ -10,9 +10,10 @@ import cython
 import numpy as np
 from cython.cimports.libc.string import memmove, memset
 from cython.cimports.vqimage.image.rows_kernel import Rows
+from cython.cimports.vqimage.image.search_sizes import BIT, HASH_BITS, REACH, RUNS_END, SETTLE_EVERY, SETTLE_LAG
 
 from vqimage.image import tuning
-from vqimage.image.deflate_symbols import DISTANCES, WINDOW
+from vqimage.image.deflate_symbols import DISTANCES
 
 NOTHING = cython.declare(cython.longlong, 1 << 62)
 
@@ -23,7 +24,7 @@ class Window:
     """A *place* is an index into `shades` and `sketches`, which hold what each byte of the stream looks like.
 
     The first places repeat each palette entry eight times, and stand for runs of it. The stream follows from
-    `RUNS_END`, and slides back when it is full. The current row is blank, because it is still undecided.
+    `RUNS_END`, and slides back when it is full. The current row is blank but for what the beam pencils in.
     After `offer`, `offers[x, group]` is the place from which that group of the beam might start a copy at `x`.
     """
 
@@ -36,7 +37,7 @@ class Window:
         self.light_steps = [1 / (step * price**0.5) for step in tuning.HASH_LIGHT_STEPS]
         self.color_steps = [1 / (step * price**0.5) for step in tuning.HASH_COLOR_STEPS]
 
-        places = RUNS_END + 2 * WINDOW + 2 * self.line + 8
+        places = RUNS_END + 2 * REACH + 2 * self.line + 8
         shades, sketches = np.zeros((places, 2), np.uint32), np.zeros(places, np.uint32)
         shades[: 8 * len(lattice.shades)] = lattice.shades.repeat(8, axis=0)
         sketches[: 8 * len(lattice.shades)] = lattice.sketches.repeat(8)
@@ -46,10 +47,10 @@ class Window:
         self.wanted = np.zeros(self.width + 8, np.uint32)
         self.chosen_planes = np.zeros_like(rows.targets)
         self.keys = np.zeros((3, self.width), np.intc)
-        self.heads = np.full((3, 1 << HASH_BITS), -WINDOW, np.intc)
-        self.repeat_heads = np.full(1 << HASH_BITS, -WINDOW, np.intc)
+        self.heads = np.full((3, 1 << HASH_BITS), -REACH, np.intc)
+        self.repeat_heads = np.full(1 << HASH_BITS, -REACH, np.intc)
         self.repeat_distances = np.zeros(self.width, np.intc)
-        self.earlier = np.zeros((3, WINDOW if search.depth > 1 else 1), np.intc)
+        self.earlier = np.zeros((3, REACH if search.depth > 1 else 1), np.intc)
         self.offers = np.zeros((self.width + 1, self.groups), np.intc)
         self.offer_bits = np.zeros((self.width, self.groups), np.intc)
         self.ranks = np.zeros((self.groups, self.width), np.longlong)
@@ -128,9 +129,7 @@ class Window:
     def _open_row(self) -> cython.void:
         if self.row_start + self.line + 8 > self.sketches.shape[0]:
             kept: cython.int = self.row_start - REACH
-            memmove(
-                cython.address(self.shades[2 * RUNS_END]), cython.address(self.shades[2 * kept]), 8 * REACH
-            )
+            memmove(cython.address(self.shades[2 * RUNS_END]), cython.address(self.shades[2 * kept]), 8 * REACH)
             memmove(cython.address(self.sketches[RUNS_END]), cython.address(self.sketches[kept]), 4 * REACH)
             self.slid += kept - RUNS_END
             self.row_start = RUNS_END + REACH
@@ -144,7 +143,7 @@ class Window:
     @cython.nogil
     @cython.exceptval(check=False)
     def _find_repeats(self, rows: Rows) -> cython.void:
-        """How far back the source has the same eight pixels, as letters, icons and tiles do. That may be in this row."""
+        """How far back the source has the same eight pixels, as letters, icons and tiles do. It may be this row."""
         pixels: cython.p_const_uint = cython.address(rows.pixels[rows.y, 0])
         keys: cython.p_int = cython.address(self.keys[0, 0])
         here: cython.int = self.row_start + self.slid
@@ -201,9 +200,7 @@ class Window:
         for x in range(self.wanted.shape[0]):
             sketch: cython.uint = 0
             for channel in range(4):
-                level: cython.float = (
-                    planes[channel * stride + x] - self.origin[channel]
-                ) * self.sketch_scale
+                level: cython.float = (planes[channel * stride + x] - self.origin[channel]) * self.sketch_scale
                 sketch |= max(0, min(cython.cast(cython.int, level + level + 1) >> 1, 255)) << (8 * channel)
             wanted[x] = sketch
         # Until it is chosen, the row is best guessed to look as it should.
@@ -224,9 +221,7 @@ class Window:
         x: cython.int
         for x in range(self.width):
             entry: cython.int = self.runs[x]
-            score: cython.int = _unlikeness(
-                cython.address(self.wanted[x]), cython.address(self.sketches[8 * entry])
-            )
+            score: cython.int = _unlikeness(cython.address(self.wanted[x]), cython.address(self.sketches[8 * entry]))
             score += cython.cast(cython.int, self.run_bits[entry] * self.sketch_per_bit)
             self.ranks[group, x] = cython.cast(cython.longlong, score) << 32 | 8 * entry
 
@@ -243,13 +238,13 @@ class Window:
         x: cython.int
         for x in range(self.width):
             distance: cython.int = distances[x]
-            usable: cython.int = -((min(x + 1, nearest) <= distance) & (distance <= min(REACH, row_start + x - RUNS_END)))
+            usable: cython.int = -(
+                (min(x + 1, nearest) <= distance) & (distance <= min(REACH, row_start + x - RUNS_END))
+            )
             distance &= usable
             place: cython.int = row_start + x - distance
             score: cython.int = _unlikeness(wanted + x, sketches + place) + (~usable & 1 << 30)
-            score += cython.cast(
-                cython.int, self.distance_bits[self.distance_symbols[distance]] * self.sketch_per_bit
-            )
+            score += cython.cast(cython.int, self.distance_bits[self.distance_symbols[distance]] * self.sketch_per_bit)
             ranks[x] = min(ranks[x], cython.cast(cython.longlong, score) << 32 | place)
 
     @cython.cfunc
@@ -288,11 +283,7 @@ def _unlikeness(wanted: cython.p_const_uint, found: cython.p_const_uint) -> cyth
 @cython.nogil
 @cython.exceptval(check=False)
 def _hash_shapes(
-    window: Window,
-    planes: cython.p_const_float,
-    stride: cython.Py_ssize_t,
-    table: cython.int,
-    third: cython.int,
+    window: Window, planes: cython.p_const_float, stride: cython.Py_ssize_t, table: cython.int, third: cython.int
 ) -> cython.void:
     """Key each stretch of 3 * `third` pixels by the lightness of its thirds and the colour of the whole."""
     keys: cython.p_int = cython.address(window.keys[table, 0])
@@ -309,10 +300,7 @@ def _hash_shapes(
             red_green += _sum(planes + x + part * third, third)
             blue_yellow += _sum(planes + 2 * stride + x + part * third, third)
             key = _stirred(
-                key,
-                cython.cast(
-                    cython.int, _sum(planes + stride + x + part * third, third) * light_step + offset
-                ),
+                key, cython.cast(cython.int, _sum(planes + stride + x + part * third, third) * light_step + offset)
             )
         key = _stirred(key, cython.cast(cython.int, red_green * color_step + offset))
         key = _stirred(key, cython.cast(cython.int, blue_yellow * color_step + offset))

@@ -50,26 +50,18 @@ def checked(points: object, weights: object, labels: object) -> tuple[Floats, Fl
     classes = None if labels is None else np.asarray(labels)
     for name, values in (("weights", amounts), ("labels", classes)):
         if values is not None and values.shape != (len(rows),):
-            raise ValueError(
-                f"{name} must have the shape ({len(rows)},), one for each point, not {values.shape}"
-            )
+            raise ValueError(f"{name} must have the shape ({len(rows)},), one for each point, not {values.shape}")
     require_finite(amounts, "weights")
     if amounts.min() < 0 or amounts.max() == 0:
         raise ValueError("weights must not be negative or all zero")
     counted = slice(None) if amounts.all() else amounts > 0
-    return (
-        rows[counted],
-        np.ascontiguousarray(amounts[counted]),
-        None if classes is None else classes[counted],
-    )
+    return (rows[counted], np.ascontiguousarray(amounts[counted]), None if classes is None else classes[counted])
 
 
 def draw(weights: Floats, count: int, generator: np.random.Generator) -> Integers:
     """`count` rows in proportion to their weights. Evenly spaced marks miss fewer rows than independent draws do."""
     running = np.cumsum(weights)
-    return np.searchsorted(
-        running, (np.arange(count) + generator.uniform(0.001, 0.999)) * (running[-1] / count)
-    )
+    return np.searchsorted(running, (np.arange(count) + generator.uniform(0.001, 0.999)) * (running[-1] / count))
 
 
 def share_out(size: int, capacities: Integers) -> list[int]:

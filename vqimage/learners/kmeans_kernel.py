@@ -27,9 +27,7 @@ def move_to_means(
         for row in range(points.shape[0]):
             masses[codes[row]] += weights[row]
             for feature in range(points.shape[1]):
-                pulls[codes[row], feature] += weights[row] * (
-                    points[row, feature] - entries[codes[row], feature]
-                )
+                pulls[codes[row], feature] += weights[row] * (points[row, feature] - entries[codes[row], feature])
         for row in range(entries.shape[0]):
             if masses[row] > 0:
                 for feature in range(entries.shape[1]):
@@ -56,7 +54,9 @@ def merge_means(means: Floats, masses: Floats, size: int) -> Floats:
         weights[kept] += weights[gone]
         count -= 1  # The last cluster moves into the gap.
         for feature in range(columns.shape[0]):
-            columns[feature, kept] += (columns[feature, gone] - columns[feature, kept]) * (weights[gone] / weights[kept])
+            columns[feature, kept] += (columns[feature, gone] - columns[feature, kept]) * (
+                weights[gone] / weights[kept]
+            )
             columns[feature, gone] = columns[feature, count]
         weights[gone], partners[gone], least[gone] = weights[count], partners[count], least[count]
         for cluster in range(count):
@@ -129,9 +129,7 @@ class _Splitter:
         self.heights = np.empty(len(points))
         self.mean, self.axis = np.empty((2, points.shape[1]))
 
-    def plan(
-        self, start: cython.Py_ssize_t, end: cython.Py_ssize_t
-    ) -> tuple[float, int, int, int, list[float]]:
+    def plan(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> tuple[float, int, int, int, list[float]]:
         """Arrange a cluster for its best split. Returns (change in error, start, middle, end, mean)."""
         cut: cython.double = 0
         self._find_mean(start, end)
@@ -175,11 +173,7 @@ class _Splitter:
             for feature in range(self.points.shape[1]):
                 pull: cython.double = 0
                 for row in range(start, end):
-                    pull += (
-                        self.weights[row]
-                        * self.heights[row]
-                        * (self.points[row, feature] - self.mean[feature])
-                    )
+                    pull += self.weights[row] * self.heights[row] * (self.points[row, feature] - self.mean[feature])
                 self.axis[feature] = pull
                 length += pull * pull
             if not 0 < length < 1e300:
@@ -192,9 +186,7 @@ class _Splitter:
                 self.heights[row] = height * length
 
     @cython.cfunc
-    def _find_cut(
-        self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, cut: cython.p_double
-    ) -> cython.double:
+    def _find_cut(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, cut: cython.p_double) -> cython.double:
         """Set `cut` to the best of 31 heights, and return by how much it lowers the squared error."""
         masses = cython.declare(cython.double[32])
         moments = cython.declare(cython.double[32])
@@ -228,9 +220,7 @@ class _Splitter:
         return best
 
     @cython.cfunc
-    def _partition(
-        self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, cut: cython.double
-    ) -> cython.Py_ssize_t:
+    def _partition(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, cut: cython.double) -> cython.Py_ssize_t:
         """Bring the rows below `cut` to the front, and return where the others begin."""
         row: cython.Py_ssize_t
         feature: cython.Py_ssize_t

@@ -91,11 +91,7 @@ class LVQ:
         start.check_features(points, "points")
         if labels is None and self.rule != "lvq":
             raise ValueError(f"{self.rule} needs labels; without them, use lvq")
-        rule = (
-            COMPETITIVE_LEARNING
-            if labels is None
-            else RULES[BEST_GENERAL_RULE if self.rule == "lvq" else self.rule]
-        )
+        rule = COMPETITIVE_LEARNING if labels is None else RULES[BEST_GENERAL_RULE if self.rule == "lvq" else self.rule]
         first_rate = rule.rate if self.rate is None else self.rate
         epochs = rule.epochs if self.epochs is None else self.epochs
 
@@ -111,9 +107,7 @@ class LVQ:
             history.append(Epoch(number, rate, training.run(points[order], classes[order], rate) / draws))
             if self.callback:
                 self.callback(history[-1])
-        return CodeBook(
-            training.entries, None if labels is None else start.labels, training.projection, tuple(history)
-        )
+        return CodeBook(training.entries, None if labels is None else start.labels, training.projection, tuple(history))
 
 
 def _numbered(start: CodeBook, labels: Array | None, rows: int) -> tuple[Integers, Integers]:
@@ -147,10 +141,8 @@ class _MatrixTraining(_Training):
 
     def run(self, rows: Floats, classes: Integers, rate: float) -> float:
         batches = max(1, min(PROJECTION_STEPS_AN_EPOCH, len(rows) // PROJECTION_LEAST_BATCH))
-        return sum(
-            self._batch(*batch, rate)
-            for batch in zip(*(np.array_split(part, batches) for part in (rows, classes)), strict=True)
-        )
+        parts = zip(np.array_split(rows, batches), np.array_split(classes, batches), strict=True)
+        return sum(self._batch(some_rows, their_classes, rate) for some_rows, their_classes in parts)
 
     def _batch(self, rows: Floats, classes: Integers, rate: float) -> float:
         assert self.projection is not None
@@ -170,4 +162,5 @@ def projection_gradient(projection: Floats, gaps: Floats, steps: Floats) -> Floa
     projected = gaps @ projection.T
     totals = (projected**2).sum(axis=(1, 2))
     weighted = projected * (steps / np.where(totals > 0, totals, 1)[:, None])[..., None]
-    return weighted.reshape(-1, len(projection)).T @ gaps.reshape(-1, gaps.shape[2])
+    gradient: Floats = weighted.reshape(-1, len(projection)).T @ gaps.reshape(-1, gaps.shape[2])
+    return gradient

@@ -30,7 +30,7 @@ class Settings(NamedTuple):
 @cython.final
 @cython.cclass
 class Trainer:
-    """Trains entries of the given classes. It works on them as columns, so that all distances are found side by side."""
+    """Trains entries of the given classes. They are held as columns, so that distances are found side by side."""
 
     rule: cython.int
     classes: cython.const[cython.Py_ssize_t][::1]
@@ -103,9 +103,7 @@ class Trainer:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _decide(
-        self, label: cython.Py_ssize_t, rate: cython.double, moves: cython.pointer[Move]
-    ) -> cython.double:
+    def _decide(self, label: cython.Py_ssize_t, rate: cython.double, moves: cython.pointer[Move]) -> cython.double:
         """Fill in the two moves for a row of class `label`, and return its error."""
         if self.rule == GLVQ:
             return self._decide_by_margin(label, rate, moves)
@@ -154,10 +152,6 @@ class Trainer:
         best: Move = Move(0, INFINITY, 0)
         entry: cython.Py_ssize_t
         for entry in range(self.squares.shape[0]):
-            if (
-                self.squares[entry] < best.square
-                and entry != skipped
-                and (self.classes[entry] != label) == others
-            ):
+            if self.squares[entry] < best.square and entry != skipped and (self.classes[entry] != label) == others:
                 best.entry, best.square = entry, self.squares[entry]
         return best

@@ -27,10 +27,13 @@ class SciPyKMeans(Clusterer):
         from scipy.cluster.vq import kmeans, vq
 
         require_whole(self.sample, "sample", 1)
+        start = good_start(points, weights, size)
+        # Nothing is left to learn, and SciPy would take a start of one number for a count.
+        if len(start) < max(size, 2):
+            return start
         # SciPy expands its squares, which loses the digits of points that lie far from the origin.
         centre = np.average(points, axis=0, weights=weights)
-        drawn = self._draw(points, weights) - centre
-        start = good_start(points, weights, size) - centre
+        drawn, start = self._draw(points, weights) - centre, start - centre
         entries, _ = kmeans(drawn, start, thresh=STOP_BELOW_GAIN * vq(drawn, start)[1].mean())
         return fill_up(entries + centre, points, weights, size)
 

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+
+from vqimage import LVQ, CodeBook
+from vqimage.learners.lvq import RULES, projection_gradient
+from vqimage.learners.lvq_kernel import Settings, Trainer
+
+A_AND_B = CodeBook([[0.0], [10.0]], ["a", "b"])
+
+
+def stepped(rule, start, row, label, epochs=1, **settings):
+    learner = LVQ(rule, rate=0.1, epochs=epochs, **settings)
+    return learner.train(start, [[row]], labels=label and [label]).vectors.ravel().tolist()
+
+
+@pytest.mark.parametrize(
+    ("rule", "row", "label", "expected"),
+    [
+        ("lvq", 2, None, [0.2, 10]),
+        ("lvq1", 2, "a", [0.2, 10]),
+        ("lvq1", 2, "b", [-0.2, 10]),
+        ("olvq1", 2, "b", [-0.2, 10]),
+        ("lvq2.1", 4, "b", [-0.4, 9.4]),
+        ("lvq2.1", 4, "a", [0.4, 10.6]),
+        ("lvq2.1", 2, "b", [0, 10]),  # Outside the window: 2/8 is less than 0.7/1.3.
+        ("lvq3", 4, "b", [-0.4, 9.4]),
+    ],
+)
+def test_one_step_by_hand(rule, row, label, expected):
+    assert stepped(rule, A_AND_B, row, label) == pytest.approx(expected)
+
+
+def test_only_lvq3_draws_two_entries_of_the_right_class():
+    start = CodeBook([[0.0], [10.0], [99.0]], ["a", "a", "b"])
+    assert stepped("lvq3", start, 4, "a", epsilon=0.5) == pytest.approx([0.2, 9.7, 99])
+    assert stepped("lvq2.1", start, 4, "a") == [0, 10, 99]
+
+
+def test_olvq1_lowers_an_entrys_own_rate_after_a_right_answer():
+    assert stepped("olvq1", A_AND_B, 2, "a", epochs=2) == pytest.approx([0.2 + 0.1 / 1.1 * 1.8, 10])
+
+
+def test_one_glvq_step_by_hand():
+    # The squares are 16 and 36. Without steepness the entries move by 0.1 * 36/52 and −0.1 * 16/52 of the way.
+    assert stepped("glvq", A_AND_B, 4, "a", steepness=0) == pytest.approx([3.6 / 52 * 4, 10 + 1.6 / 52 * 6])
+
+
+def test_the_rate_falls_linearly_and_each_epoch_is_reported():
+    heard = []
+    book = LVQ("lvq1", rate=0.3, epochs=10, callback=heard.append).learn([[0], [1], [9]], 2, labels=[0, 0, 1])
+    assert (heard[1].rate, heard[7].rate) == pytest.approx((0.27, 0.09))
+    assert book.history == tuple(heard)
+    assert [(epoch.number, epoch.error) for epoch in heard] == [(number, 0) for number in range(10)]
+
+
+def loss(entries, projection, row, steepness=2):
+    own, other = (((row - entries) @ projection.T) ** 2).sum(axis=1)
+    return 1 / (1 + np.exp(-steepness * (own - other) / (own + other)))
+
+
+def slopes(function, values):
+    nudges = 1e-6 * np.eye(values.size).reshape(-1, *values.shape)
+    return np.reshape([(function(values + nudge) - function(values - nudge)) / 2e-6 for nudge in nudges], values.shape)
+
+
+def unit(values):
+    return values / np.linalg.norm(values)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_glvq_follows_the_gradient_of_its_loss(seed):
+    row, *entries = np.random.default_rng(seed).normal(size=(3, 4))
+    start = CodeBook(entries, [0, 1])
+    move = LVQ("glvq", epochs=1, steepness=2).train(start, [row], labels=[0]).vectors - start.vectors
+    assert np.allclose(unit(move), -unit(slopes(lambda at: loss(at, np.eye(4), row), start.vectors)), atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_gmlvq_finds_the_gradient_for_its_projection(seed):
+    values = np.random.default_rng(seed).normal(size=(7, 4))
+    rows, entries, projection = values[:1], values[1:3], values[3:]
+    trainer = Trainer(np.arange(2), Settings("glvq", 0.1, 0, 0, 2))
+    _, moved, steps = trainer.train(entries @ projection.T, rows @ projection.T, np.zeros(1, np.intp), 0.1, 4)
+    gradient = projection_gradient(projection, rows[:, None] - entries[moved], steps)
+    assert np.allclose(unit(gradient), unit(slopes(lambda at: loss(entries, at, rows[0]), projection)), atol=1e-6)
+
+
+def test_gmlvq_finds_the_feature_that_matters():
+    points = np.random.default_rng(0).normal(size=(400, 5))
+    assert LVQ("gmlvq").learn(points, 4, labels=points[:, 2] > 0).relevances[2] > 0.6
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_entries_start_as_rows_of_their_own_class(rule):
+    points, labels = np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 3
+    book = LVQ(rule, epochs=0).learn(points, 9, labels=labels)
+    rows, distances = CodeBook(points).nearest(book.vectors)
+    assert not distances.any()
+    assert np.array_equal(labels[rows], book.labels)
