@@ -1,12 +1,27 @@
-"""Fixtures: a scratch folder with the samples, the command, and a browser."""
+"""Fixtures: the corpus, a scratch folder with the samples, the command, and a browser."""
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import settings
 
 from tests.pictures import SAMPLES
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--corpus", type=Path, help="a folder of public images and tables; see docs/benchmarks.md")
+
+
+@pytest.fixture(scope="session")
+def corpus(request):
+    given = request.config.getoption("--corpus") or pytest.skip("needs --corpus")
+    return request.config.invocation_params.dir / given
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ def test_no_strength_is_no_dither(kind):
 @pytest.mark.parametrize("kind", ["auto", "atkinson", *MIXING])
 def test_from_afar_dithering_is_nearer_to_the_source(kind):
     def error(dither):
-        result = quantize(photo(), 8, dither=dither).to_array()[..., :3]
+        result = quantize(photo(), 16, dither=dither).to_array()[..., :3]
         return np.square(gaussian_filter(result - photo().astype(float), (2, 2, 0))).mean()
 
     assert error(kind) < 0.8 * error("none")

@@ -40,7 +40,7 @@ PALETTE_SPREAD, PALETTE_SPREAD_NEIGHBOURS = 0.2, 8
 # ...but by no more than this share of its own typical error.
 PALETTE_SPREAD_ROOM = 0.35
 # Both shares grow by (FEW_ENTRIES / entries) ** FEW_ENTRIES_POWER in a smaller palette.
-FEW_ENTRIES, FEW_ENTRIES_POWER = 32, 0.4
+FEW_ENTRIES, FEW_ENTRIES_POWER = 4, 1.6
 
 # --- Mapping ---
 
@@ -49,9 +49,9 @@ STRIP_LEAST_ROWS, STRIP_LEAST_PIXELS = 128, 1 << 16
 GRID_MARGIN = 0.15
 GRID_CELLS, SEARCHES_A_CELL = 1 << 17, 4
 # No pixel hands on more error than this share of the palette's extent.
-ERROR_LIMIT = 0.5
+ERROR_LIMIT = 1.0
 # A palette is coarse if its typical error is larger than this.
-COARSE_ERROR = 20.0
+COARSE_ERROR = 15.0
 # A strip of diffusion begins this many rows early, so that its first row has errors from above.
 LEAD_IN_ROWS = 12
 # With a given palette, a flat colour that lies further than this from every entry is dithered after all.
