@@ -18,8 +18,9 @@ from vqimage.image.space_kernel import Converter
 STORED = np.arange(256.0)
 LINEAR_LIGHT = np.array([v / 12.92 if v <= 0.04045 else ((v + 0.055) / 1.055) ** 2.4 for v in (STORED / 255).tolist()])
 IDENTITY = np.eye(3, 4)
-# R − Y, Y and B − Y of the stored values.
+# R − Y, Y and B − Y.
 LUMA_AND_CHROMA = np.array([[0.701, -0.587, -0.114], [0.299, 0.587, 0.114], [-0.299, -0.587, 0.886]])
+LUMA_AND_CHROMA *= np.array(tuning.COARSE_SCALES)[:, None]
 
 # JPEG XL's XYB: linear light to three cone responses, their cube roots, then X, Y and B − Y.
 CONE_BIAS = 0.0037930732552754493
@@ -67,19 +68,15 @@ def space_named(name: str) -> Space:
         case "srgb":
             return Space(STORED, IDENTITY, np.eye(3), cube_root=False)
         case "coarse":
-            return Space(STORED, IDENTITY, LUMA_AND_CHROMA * np.array(tuning.COARSE_SCALES)[:, None], cube_root=False)
+            return Space(STORED, IDENTITY, LUMA_AND_CHROMA, cube_root=False)
         case "linear":
-            return Space(LINEAR_LIGHT, CONES, _scaled(tuning.LINEAR_SCALES), cube_root=False)
+            return Space(255 * LINEAR_LIGHT, IDENTITY, LUMA_AND_CHROMA, cube_root=False)
     raise KeyError(name)
 
 
 def xyb(scales: tuple[float, float, float]) -> Space:
     """X, Y and B − Y, each times its scale."""
-    return Space(LINEAR_LIGHT, CONES, _scaled(scales), cube_root=True)
-
-
-def _scaled(scales: tuple[float, float, float]) -> Floats:
-    return OPPONENTS * np.array(scales)[:, None]
+    return Space(LINEAR_LIGHT, CONES, OPPONENTS * np.array(scales)[:, None], cube_root=True)
 
 
 def _apply(matrix: Floats, rows: Floats) -> Floats:

@@ -9,7 +9,7 @@ from vqimage.core.arrays import require_whole
 
 PERCEPTUAL_SCALES = (8.5 * 255, 255.0, 1.05 * 255)
 SIZE_AWARE_SCALES = (5.2 * 255, 255.0, 0.77 * 255)
-LINEAR_SCALES = (5 * 255.0, 255.0, 0.6 * 255)
+# For coarse palettes and linear light, of R − Y, Y and B − Y.
 COARSE_SCALES = (0.7, 1.0, 0.55)
 
 # --- Histograms ---
