@@ -1,0 +1,113 @@
+import os
+import signal
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.pictures import opened, photo, saved
+from vqimage import compress, compress_many
+
+PNG, JPEG = saved(photo()), saved(photo(), "JPEG")
+
+
+def make(*names, data=PNG):
+    for path in map(Path, names):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+
+
+def files(top):
+    return {path.relative_to(top).as_posix(): path.read_bytes() for path in Path(top).rglob("*") if path.is_file()}
+
+
+def test_a_tree_is_mirrored_and_a_bad_file_stops_nothing(folder):
+    make("a/x.png", "a/b/x.png", "a/notes.txt")
+    make("a/bad.png", data=PNG[:999])
+    outcomes = compress_many("a", "out")
+    assert [bool(outcome.error) for outcome in outcomes] == [True, False, False]
+    assert files("out") == dict.fromkeys(["x.png", "b/x.png"], compress(PNG).data)
+
+
+@pytest.mark.parametrize("output", [None, "a/small"])
+def test_a_second_run_does_not_pick_up_the_firsts_outputs(folder, output):
+    make("a/x.png")
+    compress_many("a", output)
+    first = files("a")
+    assert "exists" in compress_many("a", output)[0].error
+    compress_many("a", output, force=True)
+    assert files("a") == first
+
+
+@pytest.mark.parametrize("output", [None, "out"])
+def test_two_inputs_that_would_share_an_output_are_caught_first(folder, output):
+    make("a/first.png", "a/x.png", "a/x.jpg")
+    before = files(".")
+    with pytest.raises(ValueError, match=r"x\.jpg and .*x\.png"):
+        compress_many("a", output)
+    assert files(".") == before
+
+
+def test_a_jpeg_is_kept_unless_a_palette_file_is_asked_for(folder):
+    make("x.jpg", data=JPEG)
+    assert compress_many("x.jpg")[0].output is None
+    assert compress_many("x.jpg", "out/")[0].kept
+    assert files("out") == {"x.jpg": JPEG}
+    for settings in ({"output": "y.png"}, {"format": "png"}, {"colors": 256}, {"palette": "#000,#fff"}):
+        assert opened(compress_many("x.jpg", force=True, **settings)[0].output.read_bytes()).mode == "P"
+
+
+def test_in_place_keeps_modes_links_and_formats_and_settles_at_once(folder):
+    make("a/private.png", "real.png")
+    make("a/x.bmp", data=(bitmap := saved(photo(), "BMP")))
+    Path("a/private.png").chmod(0o600)
+    Path("a/link.png").symlink_to("../real.png")
+    for _ in range(2):
+        assert not any(outcome.error for outcome in compress_many("a", in_place=True))
+        assert files("a") == dict.fromkeys(["private.png", "link.png"], compress(PNG).data) | {"x.bmp": bitmap}
+    assert stat.S_IMODE(Path("a/private.png").stat().st_mode) == 0o600
+    assert Path("a/link.png").is_symlink()
+
+
+def test_a_shared_palette_is_the_same_in_every_file(folder):
+    make("a/x.png")
+    make("a/y.png", data=saved(255 - photo()))
+    compress_many("a", "out", shared_palette=True, colors=32)
+    first, second = (opened(data) for data in files("out").values())
+    assert first.getpalette() == second.getpalette()
+    assert len(np.union1d(first, second)) == 32
+
+
+def test_only_so_many_jobs_are_in_flight(folder):
+    make(*(f"a/{number}.png" for number in range(9)))
+    steps = []
+
+    class Counting(ThreadPoolExecutor):
+        def submit(self, *work):
+            steps.append(1)
+            return super().submit(*work)
+
+    with Counting(8) as executor:
+        compress_many("a", executor=executor, jobs=3, on_done=lambda _: steps.append(-1))
+    assert (np.cumsum(steps).max(), len(steps)) == (3, 18)
+
+
+def test_a_dask_cluster_finishes_though_a_worker_is_killed(folder):
+    distributed = pytest.importorskip("distributed")
+    make(*(f"a/{number:02}.png" for number in range(12)))
+    local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 100}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        cluster.get_client() as client,
+    ):
+        victims = list(client.run(os.getpid).values())[:1]
+
+        def kill_one(_):
+            if victims:
+                os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
+
+        outcomes = compress_many("a", "out", executor=client.get_executor(), jobs=4, on_done=kill_one)
+    assert [outcome.error for outcome in outcomes] == [None] * 12
+    assert list(files("out").values()) == [compress(PNG).data] * 12

@@ -1,0 +1,69 @@
+"""Public files, where `--corpus` names them."""
+
+from statistics import fmean
+
+import numpy as np
+import png
+import pytest
+
+from tests.pictures import decoded, mean_gap, played, rgba, visible
+from vqimage import Classifier, FileError, compress
+from vqimage.classify.validation import cross_validate
+from vqimage.files.sources import read, read_in_srgb
+from vqimage.files.tables import Table
+
+REFUSED = {"cmyk.tiff": "5 channels", "float32.tiff": "floating-point", "multipage.tiff": "3 images"}
+
+
+def by_pypng(path):
+    reader = png.Reader(bytes=path.read_bytes())
+    reader.preamble()
+    reader.sbit = None  # Viewers ignore it.
+    width, height, rows, info = reader.asRGBA()
+    return np.array(list(rows), float).reshape(height, width, 4) * 255 / (2 ** info["bitdepth"] - 1)
+
+
+def test_valid_pngs_decode_as_pypng_does_and_losslessly_where_they_fit(corpus):
+    paths = [*(corpus / "pngsuite").glob("[!xP]*.png"), corpus / "pngsuite/PngSuite.png", *(corpus / "trns").iterdir()]
+    assert len(paths) == 162 + 7
+    for path in paths:
+        pixels = read(path).pixels
+        assert np.abs(visible(pixels) - visible(by_pypng(path).round())).max() <= 1, path
+        result = compress(path, colors=256).data
+        if len(np.unique(visible(pixels).view(np.uint32))) <= 256:
+            assert np.array_equal(visible(read(result).pixels), visible(pixels)), path
+
+
+def test_invalid_pngs_are_refused(corpus):
+    assert len(paths := list((corpus / "pngsuite").glob("x*.png"))) == 14
+    for path in paths:
+        with pytest.raises(FileError):
+            read(path)
+
+
+def test_real_files_come_out_right_or_name_the_cause(corpus):
+    pytest.importorskip("pillow_heif")
+    for path in (corpus / "real-world").iterdir():
+        if path.name in REFUSED:
+            with pytest.raises(FileError, match=REFUSED[path.name]):
+                compress(path)
+        elif path.name.startswith("anim"):
+            (before, times), (after, new_times) = played(path.read_bytes()), played(compress(path, colors=256).data)
+            assert max(map(mean_gap, before, after)) < 4, path
+            assert len(times) == len(new_times), path
+        else:
+            assert mean_gap(read_in_srgb(compress(path, effort=1).data).pixels, read_in_srgb(path).pixels) < 6, path
+
+
+@pytest.mark.parametrize(
+    "name", ["adobergb.jpg", "adobergb.png", "displayp3.jpg", "cicp-p3.png", "orient-6.png", "cmyk.jpg"]
+)
+def test_one_photo_looks_the_same_however_it_is_stored(corpus, name):
+    reference = decoded((corpus / "real-world/made-srgb-reference.png").read_bytes())
+    assert mean_gap(read_in_srgb(corpus / f"real-world/made-{name}").pixels, rgba(reference)) < 2.5
+
+
+@pytest.mark.parametrize(("method", "least"), [("lvq1", 0.86), ("lvq", 0.90)])
+def test_twenty_entries_classify_ionosphere(corpus, method, least):
+    rows, labels, _ = Table.read(corpus / "tables/ionosphere.csv").for_training(None, ())
+    assert fmean(cross_validate(Classifier(method, 20), rows, labels, 5, seed).accuracy for seed in range(5)) >= least
