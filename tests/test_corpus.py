@@ -6,7 +6,7 @@ import numpy as np
 import png
 import pytest
 
-from tests.pictures import decoded, mean_gap, played, rgba, visible
+from tests.pictures import decoded, mean_gap, rgba, visible
 from vqimage import Classifier, FileError, compress
 from vqimage.classify.validation import cross_validate
 from vqimage.files.sources import read, read_in_srgb
@@ -47,12 +47,11 @@ def test_real_files_come_out_right_or_name_the_cause(corpus):
         if path.name in REFUSED:
             with pytest.raises(FileError, match=REFUSED[path.name]):
                 compress(path)
-        elif path.name.startswith("anim"):
-            (before, times), (after, new_times) = played(path.read_bytes()), played(compress(path, colors=256).data)
-            assert max(map(mean_gap, before, after)) < 4, path
-            assert len(times) == len(new_times), path
         else:
-            assert mean_gap(read_in_srgb(compress(path, effort=1).data).pixels, read_in_srgb(path).pixels) < 6, path
+            pictures = (read_in_srgb(source).frames() for source in (path, compress(path, effort=1).data))
+            for before, after in zip(*pictures, strict=True):
+                assert mean_gap(before.pixels, after.pixels) < 6, path
+                assert before.milliseconds == pytest.approx(after.milliseconds), path
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.pictures import opened, photo, saved
+from tests.pictures import decoded, opened, photo, saved
 from vqimage import compress, compress_many
 
 PNG, JPEG = saved(photo()), saved(photo(), "JPEG")
@@ -66,7 +66,8 @@ def test_in_place_keeps_modes_links_and_formats_and_settles_at_once(folder):
     Path("a/link.png").symlink_to("../real.png")
     for _ in range(2):
         assert not any(outcome.error for outcome in compress_many("a", in_place=True))
-        assert files("a") == dict.fromkeys(["private.png", "link.png"], compress(PNG).data) | {"x.bmp": bitmap}
+        assert (found := files("a")).pop("x.bmp") == bitmap
+        assert [np.array_equal(decoded(data), decoded(compress(PNG).data)) for data in found.values()] == [True, True]
     assert stat.S_IMODE(Path("a/private.png").stat().st_mode) == 0o600
     assert Path("a/link.png").is_symlink()
 

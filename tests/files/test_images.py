@@ -111,6 +111,14 @@ def test_heic_without_its_extra_names_the_extra(monkeypatch):
         read(b"\0\0\0\x18ftypheic" + bytes(99))
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("format", ["JPEG", "WEBP", "TIFF"])
+def test_our_limit_holds_in_place_of_pillows_which_is_left_as_it_was(monkeypatch, format):
+    data = saved(SMALL, format)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    assert (read(data).pixels.shape, Image.MAX_IMAGE_PIXELS) == ((48, 72, 4), 100)
+
+
 def resized_header(format):
     """A tiny file whose header claims 60,000 pixels a side."""
     data, side = saved(few_colors(4, 7, 9, 3), format), 60_000

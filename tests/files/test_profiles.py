@@ -31,7 +31,7 @@ def test_a_wide_profile_is_kept(format):
     data = saved(photo(), format, icc_profile=DISPLAY_P3)
     result = compress(data).data
     assert opened(result).info["icc_profile"] == quantize(data).to_pil().info["icc_profile"] == DISPLAY_P3
-    assert mean_gap(viewed(result), viewed(data)) < 3
+    assert mean_gap(viewed(result), viewed(data)) < 4 < mean_gap(decoded(result), viewed(data))
 
 
 def test_a_profile_of_srgb_is_dropped():

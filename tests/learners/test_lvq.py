@@ -97,3 +97,13 @@ def test_entries_start_as_rows_of_their_own_class(rule):
     rows, distances = CodeBook(points).nearest(book.vectors)
     assert not distances.any()
     assert np.array_equal(labels[rows], book.labels)
+
+
+@pytest.mark.parametrize("rule", ["lvq1", "olvq1", "lvq2.1", "lvq3"])
+def test_entries_do_not_run_away_where_classes_overlap(rule):
+    generator = np.random.default_rng(0)
+    labels = generator.integers(12, size=6000)
+    points = generator.normal(size=(12, 3))[labels] + generator.normal(size=(6000, 3))
+    start, trained = (LVQ(rule, 0.3, epochs).learn(points, 12, labels=labels) for epochs in (0, 10))
+    before, after = (np.mean(book.labels[book.nearest(points)[0]] == labels) for book in (start, trained))
+    assert after >= before > 0.25

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import warnings
 
 import click
 
@@ -32,6 +33,7 @@ def main() -> None:
     # Start-up is most of a small job. BLAS would start threads that we never use, and importing makes no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
+    warnings.filterwarnings("ignore", module="PIL")  # What matters of them comes as an error.
     try:
         command(prog_name="vqimage")
     finally:

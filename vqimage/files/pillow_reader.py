@@ -15,7 +15,7 @@ from PIL import ExifTags, Image
 from vqimage.core.arrays import Bytes
 from vqimage.core.threads import spans
 from vqimage.files import png_chunks, profiles
-from vqimage.files.errors import FileError, check_size
+from vqimage.files.errors import MOST_PIXELS, FileError, check_size
 from vqimage.files.picture import Frame, Picture, Tags
 from vqimage.files.png_chunks import Chunk
 from vqimage.files.raster import eight_bits, to_rgba
@@ -28,7 +28,28 @@ TIFF_THUMBNAIL = 1
 # Browsers show a GIF or WebP frame of up to 10 ms for 100 ms.
 TOO_BRIEF, SHOWN_INSTEAD = 10, 100
 
-_raising_limit = threading.Lock()
+
+class _OurLimit:
+    """Pillow's limit on pixels is lower than ours, and global. It is raised only while some thread decodes for us."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._usual = Image.MAX_IMAGE_PIXELS
+                Image.MAX_IMAGE_PIXELS = self._usual and max(self._usual, MOST_PIXELS)
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                Image.MAX_IMAGE_PIXELS = self._usual
+
+
+_our_limit = _OurLimit()
 
 
 def read_file(data: bytes, format: str) -> Picture:
@@ -51,16 +72,17 @@ def read_image(image: Image.Image, data: bytes | None = None) -> Picture:
 
     def frames() -> Iterator[Frame]:
         format = str(image.format).lower()
-        player = _open(data, format) if data else image
-        place = player.tell()
         with _decoding(format):
-            for index in range(int(player.info.get("default_image", 0)), getattr(player, "n_frames", 1)):
+            player = _open(data, format) if data else image
+            place, first = player.tell(), int(player.info.get("default_image", 0))
+        for index in range(first, first + count):
+            with _decoding(format):
                 player.seek(index)
                 if player.size != image.size:
                     raise FileError("a frame lies outside the image")
                 pixels, time = _pixels(player), player.info.get("duration", 0)
-                yield Frame(pixels, SHOWN_INSTEAD if time <= TOO_BRIEF and format in ("gif", "webp") else time)
-            player.seek(place)
+            yield Frame(pixels, SHOWN_INSTEAD if time <= TOO_BRIEF and format in ("gif", "webp") else time)
+        player.seek(place)
 
     loop = image.info.get("loop", 1 if image.format == "GIF" else 0)
     # A GIF counts the repeats after the first showing.
@@ -69,7 +91,7 @@ def read_image(image: Image.Image, data: bytes | None = None) -> Picture:
 
 
 def _open(data: bytes, format: str) -> Image.Image:
-    """Through the format's own class: `Image.open` would load every plugin, and apply Pillow's limit on pixels."""
+    """Through the format's own class: `Image.open` would load every plugin."""
     if format != "heic":
         opener = getattr(import_module(f"PIL.{PLUGINS[format]}ImagePlugin"), f"{PLUGINS[format]}ImageFile")
     else:
@@ -96,9 +118,12 @@ def _samples_of(tiff: bytes) -> str:
 @contextmanager
 def _decoding(format: str) -> Iterator[None]:
     try:
-        yield
+        with _our_limit:
+            yield
     except (FileError, MemoryError):
         raise
+    except Image.DecompressionBombError:
+        raise FileError(f"the image is past the limit of {MOST_PIXELS // 10**6} megapixels") from None
     except Exception as error:  # Pillow's decoders report damage with errors of a dozen types.
         raise FileError(f"the {format.upper()} file is damaged, cut off or of an unsupported kind: {error}") from error
 
@@ -115,7 +140,7 @@ def _frame_count(image: Image.Image) -> int:
 
 
 def _pixels(image: Image.Image) -> Bytes:
-    _load(image)
+    image.load()
     if image.mode.startswith("I;16"):
         return _deep_grey(image)
     if image.mode in ("I", "F"):
@@ -131,20 +156,6 @@ def _pixels(image: Image.Image) -> Bytes:
     for rows in spans(image.height, STRIP_PIXELS // image.width + 1):  # In strips, to spare two whole copies.
         pixels[rows] = np.asarray(image.crop((0, rows.start, image.width, rows.stop)).convert("RGBA"))
     return pixels
-
-
-def _load(image: Image.Image) -> None:
-    """Our own limit has passed the image, but Pillow's TIFF reader applies Pillow's, which is global."""
-    area = image.width * image.height
-    if image.format != "TIFF" or (area <= (Image.MAX_IMAGE_PIXELS or area) and not _raising_limit.locked()):
-        image.load()
-        return
-    with _raising_limit:
-        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, area
-        try:
-            image.load()
-        finally:
-            Image.MAX_IMAGE_PIXELS = limit
 
 
 def _deep_grey(image: Image.Image) -> Bytes:

@@ -5,7 +5,7 @@ Hammer's (GMLVQ, 2009). docs/methods.md gives their formulas.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,8 @@ BEST_GENERAL_RULE = "glvq"
 COMPETITIVE_LEARNING = _Rule("competitive", 0.08, 10)
 # Weighted points stand for many more, so an epoch draws at least this many rows for each entry.
 DRAWS_AN_ENTRY = 60
+FULL_RATE_ROWS_AN_ENTRY = 20
+RAN_AWAY = 1e150
 PROJECTION_RATE = 0.02
 PROJECTION_STEPS_AN_EPOCH, PROJECTION_LEAST_BATCH = 50, 32
 
@@ -44,8 +46,9 @@ class LVQ:
     """`rule` is "lvq1", "olvq1", "lvq2.1", "lvq3", "glvq", "gmlvq", or "lvq" for the best general choice.
 
     Without labels only "lvq" works: nothing repels, which is competitive learning. The `rate` falls linearly over
-    the `epochs`, and each rule has its own defaults for both. `callback` gets each `Epoch` as it ends.
-    `window` and `epsilon` belong to LVQ2.1 and LVQ3, and `steepness` to GLVQ and GMLVQ.
+    the `epochs`. Each rule has its own defaults for both, with a lower rate where an entry has many rows.
+    `callback` gets each `Epoch` as it ends. `window` and `epsilon` belong to LVQ2.1 and LVQ3, and `steepness` to GLVQ
+    and GMLVQ.
 
     >>> LVQ("lvq1").learn([[0], [1], [8], [9]], 2, labels=["a", "a", "b", "b"]).vectors.round(1).ravel()
     array([0.5, 8.5])
@@ -92,22 +95,38 @@ class LVQ:
         if labels is None and self.rule != "lvq":
             raise ValueError(f"{self.rule} needs labels; without them, use lvq")
         rule = COMPETITIVE_LEARNING if labels is None else RULES[BEST_GENERAL_RULE if self.rule == "lvq" else self.rule]
-        first_rate = rule.rate if self.rate is None else self.rate
+        draws = len(points) if np.ptp(weights) == 0 else max(len(points), DRAWS_AN_ENTRY * len(start))
+        # The more rows pull at an entry, the smaller must each step be, or the noise throws it out of its class.
+        calm = 1 if labels is None else min(1, FULL_RATE_ROWS_AN_ENTRY * len(start) / draws)
+        first_rate = rule.rate * calm if self.rate is None else self.rate
         epochs = rule.epochs if self.epochs is None else self.epochs
 
         entry_classes, classes = _numbered(start, labels, len(points))
         settings = lvq_kernel.Settings(rule.step, first_rate, self.window, self.epsilon, self.steepness)
         training = (_MatrixTraining if self.rule == "gmlvq" else _Training)(start, entry_classes, settings)
         generator = np.random.default_rng(self.random_state)
-        draws = len(points) if np.ptp(weights) == 0 else max(len(points), DRAWS_AN_ENTRY * len(start))
-        history = []
+        books, history = [start], []
         for number in range(epochs):
             rate = first_rate * (1 - number / epochs)
             order = generator.permutation(draw(weights, draws, generator))
             history.append(Epoch(number, rate, training.run(points[order], classes[order], rate) / draws))
             if self.callback:
                 self.callback(history[-1])
-        return CodeBook(training.entries, None if labels is None else start.labels, training.projection, tuple(history))
+            if not np.abs(training.entries).max() < RAN_AWAY:
+                break
+            books.append(CodeBook(training.entries.copy(), start.labels, training.projection))
+        if labels is None:
+            return CodeBook(books[-1].vectors, history=tuple(history))
+        return replace(_last_unless_worse(books, points, weights, labels), history=tuple(history))
+
+
+def _last_unless_worse(books: list[CodeBook], points: Floats, weights: Floats, labels: Array) -> CodeBook:
+    """Where classes overlap so that most rows repel, entries run away. The best epoch's are then kept."""
+
+    def error(book: CodeBook) -> float:
+        return float(weights[np.asarray(book.labels)[book.nearest(points)[0]] != labels].sum())
+
+    return books[-1] if error(books[-1]) <= error(books[0]) else min(reversed(books), key=error)
 
 
 def _numbered(start: CodeBook, labels: Array | None, rows: int) -> tuple[Integers, Integers]:
