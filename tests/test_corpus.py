@@ -11,6 +11,7 @@ from vqimage import Classifier, FileError, compress
 from vqimage.classify.validation import cross_validate
 from vqimage.files.sources import read, read_in_srgb
 from vqimage.files.tables import Table
+from vqimage.image.differences import differences
 
 REFUSED = {"cmyk.tiff": "5 channels", "float32.tiff": "floating-point", "multipage.tiff": "3 images"}
 
@@ -35,7 +36,8 @@ def test_valid_pngs_decode_as_pypng_does_and_losslessly_where_they_fit(corpus):
 
 
 def test_invalid_pngs_are_refused(corpus):
-    assert len(paths := list((corpus / "pngsuite").glob("x*.png"))) == 14
+    paths = list((corpus / "pngsuite").glob("x*.png"))
+    assert len(paths) == 14
     for path in paths:
         with pytest.raises(FileError):
             read(path)
@@ -50,7 +52,7 @@ def test_real_files_come_out_right_or_name_the_cause(corpus):
         else:
             pictures = (read_in_srgb(source).frames() for source in (path, compress(path, effort=1).data))
             for before, after in zip(*pictures, strict=True):
-                assert mean_gap(before.pixels, after.pixels) < 6, path
+                assert differences(before.pixels, after.pixels).delta_e < 5, path
                 assert before.milliseconds == pytest.approx(after.milliseconds), path
 
 

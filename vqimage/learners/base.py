@@ -58,7 +58,7 @@ def checked(points: object, weights: object, labels: object) -> tuple[Floats, Fl
     return (rows[counted], np.ascontiguousarray(amounts[counted]), None if classes is None else classes[counted])
 
 
-def draw(weights: Floats, count: int, generator: np.random.Generator) -> Integers:
+def draw(weights: Floats, count: int, generator: "np.random.Generator") -> Integers:
     """`count` rows in proportion to their weights. Evenly spaced marks miss fewer rows than independent draws do."""
     running = np.cumsum(weights)
     return np.searchsorted(running, (np.arange(count) + generator.uniform(0.001, 0.999)) * (running[-1] / count))

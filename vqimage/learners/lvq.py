@@ -37,7 +37,7 @@ COMPETITIVE_LEARNING = _Rule("competitive", 0.08, 10)
 DRAWS_AN_ENTRY = 60
 FULL_RATE_ROWS_AN_ENTRY = 20
 RAN_AWAY = 1e150
-PROJECTION_RATE = 0.02
+PROJECTION_RATE = 0.01
 PROJECTION_STEPS_AN_EPOCH, PROJECTION_LEAST_BATCH = 50, 32
 
 
@@ -156,6 +156,7 @@ class _MatrixTraining(_Training):
     def __init__(self, start: CodeBook, classes: Integers, settings: lvq_kernel.Settings) -> None:
         super().__init__(start, classes, settings)
         features = start.vectors.shape[1]
+        self.rate_factor = PROJECTION_RATE / (settings.first_rate or 1)
         self.projection = np.eye(features) / features**0.5 if start.projection is None else start.projection
 
     def run(self, rows: Floats, classes: Integers, rate: float) -> float:
@@ -171,7 +172,7 @@ class _MatrixTraining(_Training):
         gradient = projection_gradient(self.projection, rows[:, None] - self.entries[moved], steps)
         self.entries = entries[:, measured:].copy()
         # Only the gradient's direction is used, so that one rate suits every table.
-        projection = self.projection - PROJECTION_RATE * rate * gradient / (np.linalg.norm(gradient) or 1)
+        projection = self.projection - self.rate_factor * rate * gradient / (np.linalg.norm(gradient) or 1)
         self.projection = projection / np.linalg.norm(projection)
         return error
 
