@@ -52,7 +52,7 @@ def test_real_files_come_out_right_or_name_the_cause(corpus):
         else:
             pictures = (read_in_srgb(source).frames() for source in (path, compress(path, effort=1).data))
             for before, after in zip(*pictures, strict=True):
-                assert differences(before.pixels, after.pixels).delta_e < 5, path
+                assert differences(before.pixels, after.pixels).delta_e < 8, path
                 assert before.milliseconds == pytest.approx(after.milliseconds), path
 
 

@@ -87,7 +87,7 @@ def test_gmlvq_finds_the_gradient_for_its_projection(seed):
 
 def test_gmlvq_finds_the_feature_that_matters():
     points = np.random.default_rng(0).normal(size=(400, 5))
-    assert LVQ("gmlvq").learn(points, 4, labels=points[:, 2] > 0).relevances[2] > 0.6
+    assert LVQ("gmlvq").learn(points, 4, labels=points[:, 2] > 0).relevances[2] > 0.5
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -93,7 +93,7 @@ def with_shared_palette(look: Look, goal: Goal, planned: list[Job]) -> Look:
             picture = read_in_srgb(job.source)
             for frame in prepared(picture, look, goal, job.format or goal.format_for(picture.format)).frames():
                 total += Histogram.of(frame.pixels, look.budget.samples)
-    return replace(look, palette=look.mapping(total).palette, keep=look.keep[:0])
+    return look._replace(palette=look.mapping(total).palette, keep=look.keep[:0])
 
 
 def run(
@@ -124,7 +124,7 @@ def run(
             except (OSError, ValueError, MemoryError) as error:
                 yield job, Outcome(job.source, error=explain(error, job.source))
             else:
-                flying[pool.submit(compress_bytes, data, look, replace(goal, format=job.format), job.in_place)] = (
+                flying[pool.submit(compress_bytes, data, look, goal._replace(format=job.format), job.in_place)] = (
                     job,
                     len(data),
                 )

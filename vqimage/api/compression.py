@@ -79,7 +79,7 @@ def compress(
     look = Look.of(colors, method, palette, keep, dither, effort=effort)
     goal = Goal.of(format, quality, max_size, matte, keep_metadata)
     picture = read(source)
-    return compress_picture(picture, look, replace(goal, format=goal.format_for(picture.format)))
+    return compress_picture(picture, look, goal._replace(format=goal.format_for(picture.format)))
 
 
 def compress_picture(original: Picture, look: Look, goal: Goal) -> Compressed:
@@ -101,7 +101,7 @@ def compress_picture(original: Picture, look: Look, goal: Goal) -> Compressed:
 
 def prepared(picture: Picture, look: Look, goal: Goal, format: str) -> Picture:
     if not goal.keep_metadata:
-        picture = replace(picture, tags=replace(picture.tags, private=()))
+        picture = replace(picture, tags=picture.tags._replace(private=()))
     if look.names_colors or format == "gif":  # Viewers ignore a GIF's profile.
         picture = profiles.in_srgb(picture)
     if format == "gif":

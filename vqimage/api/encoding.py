@@ -22,7 +22,7 @@ from vqimage.image.indexed import IndexedImage
 from vqimage.image.mapping import FREE, Backdrop, Mapping
 from vqimage.image.palette import MOST_COLORS, Palette
 from vqimage.image.patch import Patch
-from vqimage.image.pixels import LEAST_OPAQUE, LEAST_VISIBLE, packed, unpacked
+from vqimage.image.pixels import LEAST_OPAQUE, LEAST_VISIBLE, packed, union, unpacked
 from vqimage.image.scenes import scenes
 from vqimage.image.size_aware import Trade
 from vqimage.image.space import space_named
@@ -152,7 +152,7 @@ class Encoder:
             if (image := index_exactly(frame.pixels, self.look.most_colors)) is None:
                 return None
             used = packed(image.palette.colors)
-            colors = np.union1d(colors, used * (used >= LEAST_VISIBLE))
+            colors = union(colors, used * (used >= LEAST_VISIBLE))
             if len(colors) > self.look.most_colors:
                 return None
         palette = Palette(unpacked(colors))
@@ -168,7 +168,7 @@ class Encoder:
             assert frame
             canvas = canvas or Canvas(frame.pixels)
             patch = canvas.draw(frame.pixels, following.pixels if following else None, palette, paint)
-            yield replace(patch, milliseconds=frame.milliseconds)
+            yield patch._replace(milliseconds=frame.milliseconds)
 
     def _write(self, patches: Iterable[Patch]) -> Encoded:
         sizes = set()

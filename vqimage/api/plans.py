@@ -6,8 +6,8 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from vqimage.api.compression import FORMAT_OF_SUFFIX, NAMED_FORMATS
 from vqimage.files.errors import FileError
@@ -19,8 +19,7 @@ IMAGE_SUFFIXES = {*NAMED_FORMATS, ".heif", ".jfif", ".mpo"}
 PathLike = str | os.PathLike[str]
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     source: Path
     target: Path
     format: str | None

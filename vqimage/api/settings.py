@@ -5,11 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,7 +18,7 @@ from vqimage.image.histogram import Histogram
 from vqimage.image.learning import PaletteLearner
 from vqimage.image.mapping import Mapping
 from vqimage.image.palette import MOST_COLORS, Color, Palette, color_of
-from vqimage.image.pixels import LEAST_OPAQUE, LEAST_VISIBLE, packed, unpacked
+from vqimage.image.pixels import LEAST_OPAQUE, LEAST_VISIBLE, packed, union, unpacked
 from vqimage.image.space import Space, space_named
 from vqimage.learners.base import Learner
 from vqimage.learners.kmeans import KMeans
@@ -34,8 +32,7 @@ SPACES = ("perceptual", "srgb")
 UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(NamedTuple):
     """Which palette an image gets, and how it is mapped to it."""
 
     colors: int | None
@@ -58,7 +55,7 @@ class Look:
         effort: int = 3,
     ) -> Look:
         budget = tuning.budget_for(effort)
-        kept = unpacked(np.unique(packed(_colors(keep, "keep"))))
+        kept = unpacked(union(packed(_colors(keep, "keep"))))
         if colors is not None:
             require_whole(colors, "colors", 1, MOST_COLORS)
         if len(kept) > (colors or MOST_COLORS):
@@ -71,7 +68,7 @@ class Look:
         given = None if palette is None else _palette(palette)
         return cls(colors, learner, given, kept[packed(kept) >= LEAST_VISIBLE], Dither.of(dither), space, budget)
 
-    @cached_property
+    @property
     def most_colors(self) -> int:
         return self.colors or MOST_COLORS
 
@@ -85,7 +82,7 @@ class Look:
         return space_named("linear" if self.dither.linear else self.space)
 
     def with_colors(self, colors: int) -> Look:
-        return replace(self, colors=colors)
+        return self._replace(colors=colors)
 
     def learn(self, histogram: Histogram, size: int, *, dithered: bool) -> Palette:
         """`size` visible colours, largest share first."""
@@ -117,8 +114,7 @@ class Look:
         return palette.with_transparent(first=True) if histogram.transparent or animated else palette
 
 
-@dataclass(frozen=True)
-class Goal:
+class Goal(NamedTuple):
     """Which file is to be made."""
 
     format: str | None

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 import warnings
 
 import click
@@ -36,5 +37,8 @@ def main() -> None:
     warnings.filterwarnings("ignore", module="PIL")  # What matters of them comes as an error.
     try:
         command(prog_name="vqimage")
-    finally:
-        gc.freeze()  # Spares the collection at exit.
+    except SystemExit as end:
+        # Every file is closed by now. Leaving at once spares tearing down NumPy, and after Ctrl-C, waiting for workers.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(int(end.code or 0))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -112,7 +112,7 @@ def _through_pipe(source: str, target: str, look: Look, goal: Goal, force: bool)
 
     stdout = sys.stdout.buffer
     if target != PIPE:
-        goal = replace(goal, format=plans.format_for_name(Path(target), goal.format))
+        goal = goal._replace(format=plans.format_for_name(Path(target), goal.format))
     elif stdout.isatty():
         raise ValueError("an image is not written to a terminal: redirect the output, or give -o a name")
     with common.failures("standard input" if source == PIPE else source), click.open_file(source, "rb") as file:

@@ -126,7 +126,7 @@ class Comparison:
             for contender in self.contenders:
                 for learner in contender.learners:
                     start = time.perf_counter()
-                    look = replace(self.look, colors=size, learner=learner)
+                    look = self.look._replace(colors=size, learner=learner)
                     if mask and unseen is not None and contender.supervised:
                         palette = _supervised(look, pixels, mask, unseen, whole.transparent)
                     else:

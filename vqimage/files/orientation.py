@@ -3,7 +3,6 @@
 import re
 import struct
 import warnings
-from dataclasses import replace
 
 import numpy as np
 
@@ -46,10 +45,10 @@ def upright(picture: Picture) -> Picture:
         return np.asarray(Image.fromarray(pixels).transpose(Image.Transpose[UNDOING[orientation]]))
 
     if orientation >= FIRST_SIDEWAYS:
-        tags = replace(
-            tags, resolution=tuple((name, dots[4:8] + dots[:4] + dots[8:]) for name, dots in tags.resolution)
+        tags = tags._replace(
+            resolution=tuple((name, dots[4:8] + dots[:4] + dots[8:]) for name, dots in tags.resolution)
         )
-    return picture.changed(turn, replace(tags, private=tuple(map(_unturned, tags.private))))
+    return picture.changed(turn, tags._replace(private=tuple(map(_unturned, tags.private))))
 
 
 def _unturned(chunk: Chunk) -> Chunk:

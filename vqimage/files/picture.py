@@ -8,8 +8,7 @@ from vqimage.core.arrays import Bytes
 from vqimage.files.png_chunks import Chunk
 
 
-@dataclass(frozen=True)
-class Tags:
+class Tags(NamedTuple):
     """Kept as PNG chunks, whichever format they came from."""
 
     color: tuple[Chunk, ...] = ()

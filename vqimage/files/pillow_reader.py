@@ -56,7 +56,7 @@ def read_file(data: bytes, format: str) -> Picture:
     with _decoding(format):
         picture = read_image(_open(data, format), data)
     if format in ("avif", "heic") and not picture.tags.color:
-        picture = replace(picture, tags=replace(picture.tags, color=_code_points(data)))
+        picture = replace(picture, tags=picture.tags._replace(color=_code_points(data)))
     return picture
 
 

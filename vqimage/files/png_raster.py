@@ -4,7 +4,7 @@ Pillow takes twice as long, drops the low byte that a 16-bit tRNS key is matched
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import deflate
 import numpy as np
@@ -24,8 +24,7 @@ PASSES = [(0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), 
 SPARE_BYTES = 1 << 16
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """How a file stores its pixels."""
 
     depth: int

@@ -1,7 +1,7 @@
 """Reads PNG and APNG files."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def read_png(data: bytes) -> Picture:
     color = tuple(dict(contents.named(*COLOR_CHUNKS)).items())
     if layout.depth == 16 and layout.color_type & RGB and (evened := profiles.evened_out(color)):
         curve, color = evened
-        contents.layout = layout = replace(layout, curve=curve)
+        contents.layout = layout = layout._replace(curve=curve)
     tags = Tags(color, contents.named(b"pHYs")[:1], contents.named(*PRIVATE_CHUNKS))
 
     if not (control := contents.named(b"acTL")):

@@ -1,7 +1,6 @@
 """Writes indexed PNG and APNG files."""
 
 from collections.abc import Iterable
-from fractions import Fraction
 from itertools import chain, count
 
 import deflate
@@ -59,6 +58,8 @@ def _file(header: bytes, tags: Tags, body: list[Chunk]) -> bytes:
 
 
 def _frame_control(number: int, patch: Patch) -> bytes:
+    from fractions import Fraction
+
     height, width = patch.image.indices.shape
     seconds = Fraction(patch.milliseconds / 1000)
     seconds = seconds.limit_denominator(0xFFFF // (int(seconds) + 1) or 1)

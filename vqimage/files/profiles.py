@@ -68,7 +68,7 @@ def settled(picture: Picture) -> Picture:
 def in_srgb(picture: Picture) -> Picture:
     if (profile := profile_of(picture.tags.color)) is None:
         return picture
-    return picture.changed(lambda pixels: _pixels_in_srgb(pixels, profile), replace(picture.tags, color=()))
+    return picture.changed(lambda pixels: _pixels_in_srgb(pixels, profile), picture.tags._replace(color=()))
 
 
 def profile_of(color: ColorTags) -> bytes | None:
@@ -170,4 +170,4 @@ def _built(primaries: Floats, exponent: float | None) -> bytes | None:
 
 
 def _tagged(picture: Picture, color: ColorTags) -> Picture:
-    return replace(picture, tags=replace(picture.tags, color=color))
+    return replace(picture, tags=picture.tags._replace(color=color))

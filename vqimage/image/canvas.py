@@ -1,7 +1,6 @@
 """Turns the frames of an animation into patches that hold only what changed."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -60,7 +59,7 @@ class Canvas:
         self._blank[:] = False
         if fading is not None:
             self._blank[box], shown[:] = shown >= LEAST_VISIBLE, 0
-        return replace(patch, top=top, left=left, cleared=fading is not None)
+        return patch._replace(top=top, left=left, cleared=fading is not None)
 
 
 def see_through(held: Integers, needed: Array, transparent_entry: int | None) -> Integers:

@@ -3,8 +3,7 @@
 A token is a row of two uint16. A literal is (its byte, 0). A copy is (`FIRST_COPY` + length − 3, distance).
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,15 +13,14 @@ FIRST_COPY = 256
 END_OF_BLOCK = 256
 
 
-@dataclass(frozen=True)
-class Alphabet:
+class Alphabet(NamedTuple):
     """For each value that a token's column may have: its symbol, and the value and number of its extra bits."""
 
     symbols: Integers
     extras: Integers
     extra_bits: Integers
 
-    @cached_property
+    @property
     def extra_bits_by_symbol(self) -> Floats:
         bits = np.zeros(self.symbols.max() + 1)
         bits[self.symbols] = self.extra_bits

@@ -1,6 +1,6 @@
 """From a histogram to a palette: weigh the colours, let a learner place the entries, then make exact what must be."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,13 +10,12 @@ from vqimage.core.search import nearest
 from vqimage.image import tuning
 from vqimage.image.histogram import Histogram, numbered
 from vqimage.image.palette import Palette
-from vqimage.image.pixels import LEAST_OPAQUE, packed, unpacked
+from vqimage.image.pixels import LEAST_OPAQUE, packed, union, unpacked
 from vqimage.image.space import Space, space_named
 from vqimage.learners.base import Learner, fill_up
 
 
-@dataclass(frozen=True)
-class _Cloud:
+class _Cloud(NamedTuple):
     """Weighted points. Each has a real colour that it stands for, and a true count of pixels."""
 
     points: Floats
@@ -27,8 +26,7 @@ class _Cloud:
     """Which points are one colour, and not the mean of several."""
 
 
-@dataclass(frozen=True)
-class PaletteLearner:
+class PaletteLearner(NamedTuple):
     """In the "srgb" space every pixel counts alike. In the others, flat and rare colours count for more."""
 
     learner: Learner
@@ -39,7 +37,7 @@ class PaletteLearner:
     def learn(self, histogram: Histogram, size: int, keep: Bytes) -> Palette:
         """`size` visible colours, or all there are, largest share first. They include `keep`, which are distinct."""
         kept = packed(keep)
-        if len(histogram.colors) <= size and len(every := np.union1d(histogram.colors, kept)) <= size:
+        if len(histogram.colors) <= size and len(every := union(histogram.colors, kept)) <= size:
             counts = np.zeros(len(every))
             counts[np.searchsorted(every, histogram.colors)] = histogram.counts
             return _by_share(unpacked(every), counts)
@@ -170,7 +168,7 @@ def _with_kept(space: Space, colors: Bytes, keep: Bytes, size: int) -> Bytes:
 
 def _without_repeats(space: Space, cloud: _Cloud, colors: Bytes, size: int) -> Bytes:
     """Rounding can make entries equal. Their places go to the colours that are served worst."""
-    distinct = np.unique(packed(colors))
+    distinct = union(packed(colors))
     if len(distinct) < size:
         real = space.points(unpacked(cloud.colors))
         filled = fill_up(space.points(unpacked(distinct)), real, cloud.weights, size)

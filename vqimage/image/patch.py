@@ -1,13 +1,12 @@
 """What a file stores for one frame. A still is a single patch."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from vqimage.core.arrays import Integers
 from vqimage.image.indexed import IndexedImage
 
 
-@dataclass(frozen=True)
-class Patch:
+class Patch(NamedTuple):
     """A rectangle that is drawn over the frames before it."""
 
     image: IndexedImage

@@ -16,6 +16,11 @@ def unpacked(colors: Integers) -> Bytes:
     return np.ascontiguousarray(colors, "<u4")[..., None].view(np.uint8)
 
 
+def union(*colors: Integers) -> Integers:
+    """The distinct ones among a few packed colours, sorted. `np.unique` would take 5 ms to import `numpy.ma`."""
+    return np.array(sorted(set(np.concatenate(colors).tolist())), np.uint32)
+
+
 def is_opaque(pixels: Bytes) -> bool:
     return bool(packed(pixels).min() >= LEAST_OPAQUE)
 

@@ -1,7 +1,7 @@
 """Chooses indices for error and bits together: entropy-constrained quantization with the file's coder in the loop."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,7 @@ from vqimage.image.shades import Lattice
 from vqimage.image.window_kernel import Window
 
 
-@dataclass(frozen=True)
-class Trade:
+class Trade(NamedTuple):
     """How error is traded for bits: at which `price`, with how wide a `search`, and how strong a dither."""
 
     price: float

@@ -1,6 +1,5 @@
 """The numbers that were found by trial. Colour distances are in steps of about one 8-bit grey level."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from vqimage.core.arrays import require_whole
@@ -44,7 +43,7 @@ FEW_ENTRIES, FEW_ENTRIES_POWER = 4, 1.6
 
 # --- Mapping ---
 
-STRIP_LEAST_ROWS, STRIP_LEAST_PIXELS = 128, 1 << 16
+STRIP_LEAST_ROWS, STRIP_LEAST_PIXELS = 128, 1 << 17
 # The search grid reaches this share of the palette's extent past it, since diffused error does too.
 GRID_MARGIN = 0.15
 GRID_CELLS, SEARCHES_A_CELL = 1 << 17, 4
@@ -141,8 +140,7 @@ class Search(NamedTuple):
     """A wider search gives a better picture at one price, which this turns into fewer bytes."""
 
 
-@dataclass(frozen=True)
-class Budget:
+class Budget(NamedTuple):
     """How much work each stage may do."""
 
     samples: int
