@@ -8,13 +8,13 @@ from itertools import groupby
 
 import numpy as np
 
-from vqimage.core.arrays import Array, Integers
+from vqimage.core.arrays import Integers
 from vqimage.core.threads import in_parallel
-from vqimage.files.bits_kernel import pack_bits
+from vqimage.files.bits_kernel import BitWriter, code_widths, count_symbols
 from vqimage.image.deflate_symbols import DISTANCES, END_OF_BLOCK, LENGTHS, NO_DISTANCE
 
 ZLIB_HEADER = b"\x78\xda"
-BLOCK_TOKENS = 30_000
+BLOCK_TOKENS = 24_000
 DYNAMIC_BLOCK = 2
 LENGTH_CODE_ORDER = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15]
 
@@ -28,70 +28,40 @@ def zlib_stream(parses: Sequence[Integers], checksum: int) -> bytes:
 
 def _block(tokens: Integers, final: bool) -> bytes:
     """One block with its own Huffman codes, ending on a whole byte."""
-    lengths, distances = tokens.T.astype(np.intp)
-    distance_symbols = DISTANCES.symbols[distances]
-    length_counts = np.bincount(LENGTHS.symbols[lengths], minlength=END_OF_BLOCK + 1)
-    length_counts[END_OF_BLOCK] = 1
-    length_bits = _code_lengths(length_counts, 286, 15)
-    distance_bits = _code_lengths(np.bincount(distance_symbols)[:NO_DISTANCE], NO_DISTANCE + 1, 15)
-    length_codes, distance_codes = _codes(length_bits), _codes(distance_bits)
-
-    header = [(final, 1), (DYNAMIC_BLOCK, 2), *_describe_codes(length_bits, distance_bits)]
+    length_counts = count_symbols(tokens[:, 0], LENGTHS.spellings)
+    distance_counts = count_symbols(tokens[:, 1], DISTANCES.spellings)
+    length_counts[END_OF_BLOCK], distance_counts[NO_DISTANCE] = 1, 0
+    length_code, distance_code = _huffman_code(length_counts, 15), _huffman_code(distance_counts, 15)
+    header = [(final, 1), (DYNAMIC_BLOCK, 2), *_describe_codes(length_code[:, 1], distance_code[:, 1])]
     # An empty stored block brings the stream to a byte boundary, so that blocks can be written apart.
-    ending = [(length_codes[END_OF_BLOCK], length_bits[END_OF_BLOCK]), (0, 0 if final else 3)]
-    fields = np.empty((2, len(header) + 2 * len(tokens) + 2), np.uint32)
-    fields[:, : len(header)], fields[:, -2:] = np.transpose(header), np.transpose(ending)
-    values, widths = fields[:, len(header) : -2]
+    ending = [length_code[END_OF_BLOCK], (0, 0 if final else 3)]
 
-    bits = length_bits[LENGTHS.symbols]
-    values[0::2] = (length_codes[LENGTHS.symbols] | LENGTHS.extras << bits)[lengths]
-    widths[0::2] = (bits + LENGTHS.extra_bits)[lengths]
-    bits = distance_bits[distance_symbols]
-    values[1::2] = distance_codes[distance_symbols] | DISTANCES.extras[distances] << bits
-    widths[1::2] = bits + DISTANCES.extra_bits[distances]
-    return pack_bits(*fields) + (b"" if final else b"\x00\x00\xff\xff")
+    writer = BitWriter(32 * (len(header) + 2 * len(tokens) + len(ending)))
+    writer.add(np.array(header, np.uint32))
+    writer.add_tokens(tokens, length_code, distance_code)
+    writer.add(np.array(ending, np.uint32))
+    return writer.finish() + (b"" if final else b"\x00\x00\xff\xff")
 
 
-def _code_lengths(counts: Array, symbols: int, longest: int) -> Integers:
-    """The best lengths of at most `longest` bits, by package-merge (Larmore and Hirschberg, 1990)."""
-    weights = np.zeros(symbols, np.int64)
-    weights[: len(counts)] = counts
-    if np.count_nonzero(weights) < 2:  # Decoders want a complete code.
-        weights[:2] += 1
-    used = np.argsort(weights, kind="stable")[-np.count_nonzero(weights) :]
-    leaves, packages, levels = weights[used], weights[:0], []
-    for _ in range(longest):
-        items = np.concatenate([leaves, packages])
-        order = items.argsort(kind="stable")
-        levels.append(order)
-        items = items[order]
-        packages = items[:-1:2] + items[1::2]
-    lengths = np.zeros(symbols, np.int64)
-    taken = 2 * len(used) - 2
-    for order in reversed(levels):
-        taken_leaves = int(np.count_nonzero(order[:taken] < len(used)))
-        lengths[used[:taken_leaves]] += 1
-        taken = 2 * (taken - taken_leaves)
-    return lengths
-
-
-def _codes(lengths: Integers) -> Integers:
-    """The canonical Huffman codes, mirrored, because they are read highest bit first."""
-    order = np.argsort(lengths, kind="stable")[-np.count_nonzero(lengths) :]
-    room = 1 << (16 - lengths[order])
-    starts = (np.cumsum(room) - room).astype(">u2")
-    codes = np.zeros_like(lengths)
-    codes[order] = np.packbits(np.unpackbits(starts.view(np.uint8)), bitorder="little").view("<u2")
-    return codes
+def _huffman_code(counts: Integers, longest: int) -> Integers:
+    """For each symbol, its canonical code and the width of that. Codes are mirrored: they go highest bit first."""
+    counts[:2] += np.count_nonzero(counts) < 2  # Decoders want a complete code.
+    used = counts.argsort(kind="stable")[-np.count_nonzero(counts) :]
+    code = np.zeros((len(counts), 2), np.uint32)
+    code[used, 1] = code_widths(counts[used].astype(np.longlong), longest)
+    order = code[:, 1].argsort(kind="stable")[-len(used) :]
+    room = 1 << (16 - code[order, 1])
+    starts = (room.cumsum() - room).astype(">u2")
+    code[order, 0] = np.packbits(np.unpackbits(starts.view(np.uint8)), bitorder="little").view("<u2")
+    return code
 
 
 def _describe_codes(length_bits: Integers, distance_bits: Integers) -> list[tuple[int, int]]:
     """The (value, width) fields that tell a decoder both codes."""
     lengths, distances = (bits[: np.flatnonzero(bits)[-1] + 1].tolist() for bits in (length_bits, distance_bits))
     runs = _runs(lengths + distances)
-    run_bits = _code_lengths(np.bincount([symbol for symbol, _, _ in runs]), 19, 7)
-    codes, bits = _codes(run_bits).tolist(), run_bits.tolist()
-    listed = max(4, int(np.flatnonzero(run_bits[LENGTH_CODE_ORDER])[-1]) + 1)
+    codes, bits = _huffman_code(np.bincount([symbol for symbol, _, _ in runs], minlength=19), 7).T.tolist()
+    listed = max(4, *(place for place, symbol in enumerate(LENGTH_CODE_ORDER, 1) if bits[symbol]))
     return [
         (len(lengths) - 257, 5),
         (len(distances) - 1, 5),

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from vqimage.core.arrays import Integers
-from vqimage.files.bits_kernel import pack_bits
+from vqimage.files.bits_kernel import BitWriter
 from vqimage.files.errors import FileError
 from vqimage.files.picture import Picture
 from vqimage.image.palette import Palette
@@ -64,8 +64,10 @@ def _table(palette: Palette) -> bytes:
 
 def _pixel_data(spelling: list[Integers], index_bits: int) -> bytes:
     """Each strip ends in a clear code. One more must come first, and the last becomes the end code."""
-    codes = np.concatenate([np.array([[1 << index_bits, index_bits + 1]], np.uint16), *spelling])
+    codes = np.concatenate([np.array([[1 << index_bits, index_bits + 1]], np.uint32), *spelling])
     codes[-1, 0] += 1
-    data = pack_bits(*codes.T)
+    writer = BitWriter(12 * len(codes))
+    writer.add(codes)
+    data = writer.finish()
     blocks = (data[start : start + 255] for start in range(0, len(data), 255))
     return b"".join([bytes([index_bits]), *(bytes([len(block)]) + block for block in blocks), b"\0"])

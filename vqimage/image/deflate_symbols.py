@@ -14,22 +14,17 @@ END_OF_BLOCK = 256
 
 
 class Alphabet(NamedTuple):
+    spellings: Integers
     """For each value that a token's column may have: its symbol, and the value and number of its extra bits."""
-
-    symbols: Integers
-    extras: Integers
-    extra_bits: Integers
-
-    @property
-    def extra_bits_by_symbol(self) -> Floats:
-        bits = np.zeros(self.symbols.max() + 1)
-        bits[self.symbols] = self.extra_bits
-        return bits
+    extra_bits: Floats
+    """For each symbol."""
 
 
 def _alphabet(symbols: list[int], extra_bits: list[int], spans: list[int]) -> Alphabet:
-    extras = np.arange(sum(spans)) - np.repeat(np.cumsum(spans) - spans, spans)
-    return Alphabet(np.repeat(symbols, spans).astype(np.intc), extras, np.repeat(extra_bits, spans).astype(np.intc))
+    firsts = np.cumsum(spans) - spans
+    spellings = np.column_stack([symbols, firsts, extra_bits]).astype(np.uint32).repeat(spans, axis=0)
+    spellings[:, 1] = np.arange(len(spellings), dtype=np.uint32) - spellings[:, 1]
+    return Alphabet(spellings, np.bincount(symbols, extra_bits))
 
 
 _length_bits = [max(0, step // 4 - 1) for step in range(28)]

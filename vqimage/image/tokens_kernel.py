@@ -59,13 +59,10 @@ class _Tokens:
     def __init__(self, tokens: Integers, width: int, entries: int) -> None:
         self.tokens, self.count = tokens, 0
         self.ends = np.empty(width, np.intc)
-        self.length_symbols = LENGTHS.symbols
+        self.length_symbols = LENGTHS.spellings[:, 0].astype(np.intc)
         self.length_counts = np.repeat([256 / entries, 0.01, 25, 2], [entries, 257 - entries, 12, 17])
         self.distance_counts = np.repeat([100.0, 1, 20], [1, 13, 16])
-        self.length_extra_bits, self.distance_extra_bits = (
-            LENGTHS.extra_bits_by_symbol,
-            DISTANCES.extra_bits_by_symbol,
-        )
+        self.length_extra_bits, self.distance_extra_bits = LENGTHS.extra_bits, DISTANCES.extra_bits
         self.literal_margin, self.copy_margin = tuning.LITERAL_MARGIN, tuning.COPY_MARGIN
 
     @cython.cfunc

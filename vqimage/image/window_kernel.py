@@ -59,7 +59,7 @@ class Window:
         self.nearby = nearby[
             (np.arange(self.width) * self.neighbours + np.arange(self.neighbours)[:, None]) % len(nearby)
         ]
-        self.distance_symbols = DISTANCES.symbols.astype(np.uint8)
+        self.distance_symbols = DISTANCES.spellings[:, 0].astype(np.uint8)
 
     @cython.cfunc
     @cython.nogil
