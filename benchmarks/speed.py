@@ -87,7 +87,9 @@ def _races(workshop):
         )
 
     jpeg = workshop.corpus / "large" / "sunset.jpg"
-    median_cut = command(sys.executable, "-c", "import sys, PIL.Image as I; I.open(sys.argv[1]).quantize(8)", jpeg)
+    median_cut = command(
+        sys.executable, "-c", "import sys, PIL.Image as I; I.open(sys.argv[1]).quantize(8, I.Quantize.MEDIANCUT)", jpeg
+    )
     yield "`palette`, a 12 MP JPEG", "Pillow's median cut", command("vqimage", "palette", jpeg), median_cut, 3
     report = command("vqimage", "compare", photo, "--force", "-o", workshop.scratch / "report.html")
     yield (

@@ -1,4 +1,4 @@
-"""Finds a cheap way through one row: the literals and copies with the least sum of bits and error.
+"""Finds a cheap way through a span of one row: the literals and copies with the least sum of bits and error.
 
 This is a beam search. A *lane* is a copy under way, with the cost of the row so far. At each pixel, each group of
 eight lanes swaps its worst for the window's offer, all lanes move on together, and the cheapest lane that is long
@@ -61,7 +61,7 @@ class Beam:
             self.victims[group] = LANES * group
         self.leader, self.paid = LITERAL, 0
 
-        for x in range(window.width):
+        for x in range(window.start, window.end):
             self._aim(rows, x, smoothness[x >> 2])
             self._branch(LITERAL)
             for group in range(window.groups):
@@ -95,7 +95,7 @@ class Beam:
     def _settle(self, window: Window, end: cython.int) -> cython.void:
         """Pencil in the best path from a little way back, which seldom changes, so that it can be copied."""
         high: cython.int = end + 1 - SETTLE_LAG
-        low: cython.int = max(high - SETTLE_EVERY, 0)
+        low: cython.int = max(high - SETTLE_EVERY, window.start)
         x: cython.int
         while end > low:
             source: cython.int = self.sources[end]

@@ -3,7 +3,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import log2
-from cython.cimports.libc.string import memcmp
+from cython.cimports.libc.string import memcmp, memset
 from cython.cimports.vqimage.image.beam_kernel import Beam
 from cython.cimports.vqimage.image.rows_kernel import Rows
 from cython.cimports.vqimage.image.search_sizes import BIT, RUNS_END
@@ -14,6 +14,10 @@ from vqimage.image import tuning
 from vqimage.image.deflate_symbols import DISTANCES, LENGTHS
 
 REPRICE_PIXELS = cython.declare(cython.int, 2048)
+LEAST_IDLE = cython.declare(cython.int, 64)
+IDLE_MARGIN = cython.declare(cython.int, 12)
+
+Span = cython.struct(start=cython.int, end=cython.int)
 
 
 def map_strip(
@@ -32,12 +36,54 @@ def map_strip(
             if y % (REPRICE_PIXELS // rows.width + 1) == 0:
                 tokens.reprice(window, beam)
             rows.begin(y)
-            window.offer(rows)
-            beam.parse(rows, window, cython.address(smoothness[y >> 2, 0]))
-            tokens.add_row(window, beam, cython.address(indices[y, 0]))
-            window.add_row(rows, cython.address(indices[y, 0]))
+            _map_row(rows, window, beam, tokens, cython.address(smoothness[y >> 2, 0]), cython.address(indices[y, 0]))
             rows.settle(cython.address(indices[y, 0]))
     return spelled[: tokens.count].copy()
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _map_row(
+    rows: Rows, window: Window, beam: Beam, tokens: _Tokens, smoothness: cython.p_const_float, chosen: cython.p_uchar
+) -> cython.void:
+    """Search the busy spans. Between them lie long runs of one forced entry, where there is nothing to choose."""
+    window.next_row()
+    tokens.add_literal(0)  # The row's filter: none.
+    busy: Span = Span(0, 0)
+    while busy.end < rows.width:
+        idle: cython.int = busy.end
+        busy = _next_busy(rows, idle)
+        tokens.add_run(window, chosen, rows.forced[idle], Span(idle, busy.start))
+        if busy.start < busy.end:
+            window.offer(rows, busy.start, busy.end)
+            beam.parse(rows, window, smoothness)
+            tokens.add_path(window, beam, chosen)
+        window.fill(chosen, idle, busy.end)
+    busy.end = 0
+    while busy.end < rows.width:
+        busy = _next_busy(rows, busy.end)
+        window.index(rows, chosen, busy.start, busy.end)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _next_busy(rows: Rows, x: cython.int) -> Span:
+    """The first busy span from `x` on. It reaches a little into the runs on either side, as copies would."""
+    forced: cython.p_int = cython.address(rows.forced[0])
+    width: cython.int = rows.width
+    end: cython.int = x
+    while end < width and forced[end] == forced[x] >= 0:
+        end += 1
+    if end == width and end - x >= IDLE_MARGIN:
+        return Span(width, width)
+    start: cython.int = end - IDLE_MARGIN if end - x >= LEAST_IDLE - IDLE_MARGIN else x
+    run: cython.int = 0
+    while end < width and run < LEAST_IDLE:
+        run = (run + 1) * ((forced[end] == forced[max(end - 1, 0)]) & (forced[end] >= 0))
+        end += 1
+    return Span(start, end - LEAST_IDLE + IDLE_MARGIN if run == LEAST_IDLE else width)
 
 
 @cython.final
@@ -93,13 +139,27 @@ class _Tokens:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def add_row(self, window: Window, beam: Beam, chosen: cython.p_uchar) -> cython.void:
-        """Follow the beam's best path, filling in the row's indices and adding its tokens."""
+    def add_run(self, window: Window, chosen: cython.p_uchar, entry: cython.int, span: Span) -> cython.void:
+        memset(chosen + span.start, entry, span.end - span.start)
+        x: cython.int = span.start
+        while x < span.end:
+            length: cython.int = min(span.end - x, 258)
+            if length < 3 or x == 0 or chosen[x - 1] != entry:
+                self.add_literal(entry)
+                x += 1
+            else:
+                self._add_copy(window, length, 1)
+                x += length
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_path(self, window: Window, beam: Beam, chosen: cython.p_uchar) -> cython.void:
+        """Follow the beam's best path through the window's span, filling in the indices and adding the tokens."""
         steps: cython.int = 0
-        end: cython.int = window.width
-        while end:
+        end: cython.int = window.end
+        while end > window.start:
             self.ends[steps], steps, end = end, steps + 1, beam.starts[end]
-        self._add_literal(0)  # The row's filter: none.
         x: cython.int
         while steps:
             steps -= 1
@@ -113,11 +173,11 @@ class _Tokens:
                 window.distances_above[x] = distance
             # A run needs no literal if the pixel before has its entry.
             if is_run and not (3 <= end - start <= 258 and start and chosen[start - 1] == chosen[start]):
-                self._add_literal(chosen[start])
+                self.add_literal(chosen[start])
                 start += 1
             if 1 < distance < end and not _repeats(chosen, max(start, distance), end, distance):
                 for x in range(start, end):  # It copied what was pencilled in, and the row came out otherwise.
-                    self._add_literal(chosen[x])
+                    self.add_literal(chosen[x])
             elif end > start:
                 self._add_copy(window, end - start, distance)
 
@@ -125,7 +185,7 @@ class _Tokens:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _add_literal(self, value: cython.int) -> cython.void:
+    def add_literal(self, value: cython.int) -> cython.void:
         self.tokens[self.count, 0], self.tokens[self.count, 1] = value, 0
         self.length_counts[value] += 1
         self.count += 1

@@ -3,7 +3,7 @@ from vqimage.image.rows_kernel cimport Rows
 
 @cython.final
 cdef class Window:
-    cdef int width, line, row_start, slid, groups, depth, neighbours
+    cdef int width, line, start, end, row_start, slid, groups, depth, neighbours
     cdef bint repeats
     cdef int[6] group_of
     cdef float[4] origin
@@ -22,9 +22,10 @@ cdef class Window:
     cdef int[31] distance_bits
     cdef int[256] run_bits
 
-    cdef void offer(self, Rows rows) noexcept nogil
-    cdef void add_row(self, Rows rows, const unsigned char* chosen) noexcept nogil
-    cdef void _open_row(self) noexcept nogil
+    cdef void offer(self, Rows rows, int start, int end) noexcept nogil
+    cdef void fill(self, const unsigned char* chosen, int start, int end) noexcept nogil
+    cdef void index(self, Rows rows, const unsigned char* chosen, int start, int end) noexcept nogil
+    cdef void next_row(self) noexcept nogil
     cdef void _find_repeats(self, Rows rows) noexcept nogil
     cdef void _find_runs(self, Rows rows) noexcept nogil
     cdef void _sketch(self, const float* planes, Py_ssize_t stride) noexcept nogil

@@ -25,7 +25,7 @@ class Window:
 
     The first places repeat each palette entry eight times, and stand for runs of it. The stream follows from
     `RUNS_END`, and slides back when it is full. The current row is blank but for what the beam pencils in.
-    After `offer`, `offers[x, group]` is the place from which that group of the beam might start a copy at `x`.
+    After `offer` for a span of the row, `offers[x, group]` is where that group of the beam might start a copy at `x`.
     """
 
     def __init__(self, rows: Rows, lattice: Any, price: float, search: tuning.Search) -> None:
@@ -42,7 +42,7 @@ class Window:
         shades[: 8 * len(lattice.shades)] = lattice.shades.repeat(8, axis=0)
         sketches[: 8 * len(lattice.shades)] = lattice.sketches.repeat(8)
         self.shades, self.sketches = shades.reshape(-1), sketches
-        self.row_start, self.slid = RUNS_END, 0
+        self.row_start, self.slid = RUNS_END - self.width, 0
 
         self.wanted = np.zeros(self.width + 8, np.uint32)
         self.chosen_planes = np.zeros_like(rows.targets)
@@ -64,20 +64,21 @@ class Window:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def offer(self, rows: Rows) -> cython.void:
-        self._open_row()
+    def offer(self, rows: Rows, start: cython.int, end: cython.int) -> cython.void:
+        self.start, self.end = start, end
         self._find_runs(rows)
         self._find_repeats(rows)
         self._sketch(cython.address(rows.targets[0, 0]), rows.targets.shape[1])
         self._hash(cython.address(rows.targets[0, 0]), rows.targets.shape[1])
         distances: cython.p_int = cython.address(self.distances[0])
-        width: cython.int = self.width
         here: cython.int = self.row_start + self.slid
         x: cython.int
         group: cython.int
         table: cython.int
         neighbour: cython.int
-        self.ranks[:, :] = NOTHING
+        for group in range(self.groups):
+            for x in range(start, end):
+                self.ranks[group, x] = NOTHING
         self._weigh_runs(self.group_of[0])
         self._weigh_copies(self.group_of[1], cython.address(self.distances_above[0]))
         for neighbour in range(self.neighbours):
@@ -85,11 +86,11 @@ class Window:
         self._weigh_copies(self.group_of[5], cython.address(self.repeat_distances[0]))
         for table in range(3):
             group = self.group_of[2 + table]
-            for x in range(width):
+            for x in range(start, end):
                 distances[x] = here + x - self.heads[table, self.keys[table, x]]
             self._weigh_copies(group, distances)
             for _ in range(1, self.depth):
-                for x in range(width):
+                for x in range(start, end):
                     if distances[x] <= REACH:
                         distances[x] = here + x - self.earlier[table, (here + x - distances[x]) % REACH]
                 self._weigh_copies(group, distances)
@@ -99,34 +100,43 @@ class Window:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def add_row(self, rows: Rows, chosen: cython.p_const_uchar) -> cython.void:
-        """Let later rows copy from this one."""
+    def fill(self, chosen: cython.p_const_uchar, start: cython.int, end: cython.int) -> cython.void:
+        """Note what a span of this row has come to look like."""
+        shades: cython.p_ulonglong = cython.cast(cython.p_ulonglong, cython.address(self.shades[0]))
+        sketches: cython.p_uint = cython.address(self.sketches[0])
+        row_start: cython.int = self.row_start
         x: cython.int
-        channel: cython.int
-        table: cython.int
-        for x in range(self.width):
-            entry: cython.int = chosen[x]
-            self.shades[2 * (self.row_start + x)] = self.shades[16 * entry]
-            self.shades[2 * (self.row_start + x) + 1] = self.shades[16 * entry + 1]
-            self.sketches[self.row_start + x] = self.sketches[8 * entry]
-            for channel in range(3):
-                self.chosen_planes[channel, x] = rows.entries[entry, channel]
-        self._hash(cython.address(self.chosen_planes[0, 0]), self.chosen_planes.shape[1])
-        start: cython.int = self.row_start + self.slid
-        for table in range(3):
-            heads: cython.p_int = cython.address(self.heads[table, 0])
-            keys: cython.p_int = cython.address(self.keys[table, 0])
-            for x in range(self.width - 2):
-                key: cython.int = keys[x]
-                if self.depth > 1:
-                    self.earlier[table, (start + x) % REACH] = heads[key]
-                heads[key] = start + x
-        self.row_start += self.width
+        for x in range(start, end):
+            shades[row_start + x], sketches[row_start + x] = shades[8 * chosen[x]], sketches[8 * chosen[x]]
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _open_row(self) -> cython.void:
+    def index(self, rows: Rows, chosen: cython.p_const_uchar, start: cython.int, end: cython.int) -> cython.void:
+        """Let later rows find a span of this one."""
+        self.start, self.end = start, end
+        x: cython.int
+        channel: cython.int
+        table: cython.int
+        for x in range(start, end):
+            for channel in range(3):
+                self.chosen_planes[channel, x] = rows.entries[chosen[x], channel]
+        self._hash(cython.address(self.chosen_planes[0, 0]), self.chosen_planes.shape[1])
+        here: cython.int = self.row_start + self.slid
+        for table in range(3):
+            heads: cython.p_int = cython.address(self.heads[table, 0])
+            keys: cython.p_int = cython.address(self.keys[table, 0])
+            for x in range(start, end - 2):
+                key: cython.int = keys[x]
+                if self.depth > 1:
+                    self.earlier[table, (here + x) % REACH] = heads[key]
+                heads[key] = here + x
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def next_row(self) -> cython.void:
+        self.row_start += self.width
         if self.row_start + self.line + 8 > self.sketches.shape[0]:
             kept: cython.int = self.row_start - REACH
             memmove(cython.address(self.shades[2 * RUNS_END]), cython.address(self.shades[2 * kept]), 8 * REACH)
@@ -148,17 +158,17 @@ class Window:
         keys: cython.p_int = cython.address(self.keys[0, 0])
         here: cython.int = self.row_start + self.slid
         lag: cython.int = SETTLE_EVERY + SETTLE_LAG
-        last: cython.int = self.width - 8
+        last: cython.int = self.end - 8
         x: cython.int
         step: cython.int
-        for x in range(last + 1):
+        for x in range(self.start, last + 1):
             key: cython.uint = 0
             for step in range(8):
                 key = _stirred(key, pixels[x + step])
             keys[x] = key >> (32 - HASH_BITS)
         self.repeats = False
-        for x in range(last + 1 + lag):
-            if x >= lag:
+        for x in range(self.start, last + 1 + lag):
+            if x >= self.start + lag:
                 self.repeat_heads[keys[x - lag]] = here + x - lag
             if x <= last:
                 distance: cython.int = here + x - self.repeat_heads[keys[x]]
@@ -179,8 +189,8 @@ class Window:
         start: cython.int
         x: cython.int
         channel: cython.int
-        for start in range(0, self.width, 64):
-            count: cython.int = min(64, self.width - start)
+        for start in range(self.start, self.end, 64):
+            count: cython.int = min(64, self.end - start)
             for channel in range(4):
                 targets: cython.p_float = cython.address(rows.targets[channel, start])
                 for x in range(count):
@@ -197,14 +207,16 @@ class Window:
         wanted: cython.p_uint = cython.address(self.wanted[0])
         x: cython.Py_ssize_t
         channel: cython.int
-        for x in range(self.wanted.shape[0]):
+        for x in range(self.start, self.end + 8):
             sketch: cython.uint = 0
             for channel in range(4):
                 level: cython.float = (planes[channel * stride + x] - self.origin[channel]) * self.sketch_scale
                 sketch |= max(0, min(cython.cast(cython.int, level + level + 1) >> 1, 255)) << (8 * channel)
             wanted[x] = sketch
         # Until it is chosen, the row is best guessed to look as it should.
-        memmove(cython.address(self.sketches[self.row_start]), wanted, 4 * self.width)
+        memmove(
+            cython.address(self.sketches[self.row_start + self.start]), wanted + self.start, 4 * (self.end - self.start)
+        )
 
     @cython.cfunc
     @cython.nogil
@@ -219,7 +231,7 @@ class Window:
     @cython.exceptval(check=False)
     def _weigh_runs(self, group: cython.int) -> cython.void:
         x: cython.int
-        for x in range(self.width):
+        for x in range(self.start, self.end):
             entry: cython.int = self.runs[x]
             score: cython.int = _unlikeness(cython.address(self.wanted[x]), cython.address(self.sketches[8 * entry]))
             score += cython.cast(cython.int, self.run_bits[entry] * self.sketch_per_bit)
@@ -236,7 +248,7 @@ class Window:
         row_start: cython.int = self.row_start
         nearest: cython.int = SETTLE_EVERY + SETTLE_LAG if self.repeats else REACH + 1
         x: cython.int
-        for x in range(self.width):
+        for x in range(self.start, self.end):
             distance: cython.int = distances[x]
             usable: cython.int = -(
                 (min(x + 1, nearest) <= distance) & (distance <= min(REACH, row_start + x - RUNS_END))
@@ -252,7 +264,7 @@ class Window:
     @cython.exceptval(check=False)
     def _choose(self, group: cython.int) -> cython.void:
         x: cython.int
-        for x in range(self.width):
+        for x in range(self.start, self.end):
             rank: cython.longlong = self.ranks[group, x]
             place: cython.int = rank & 0x7FFFFFFF if rank < NOTHING else 8 * self.runs[x]
             copies: cython.int = -(place >= RUNS_END)
@@ -292,7 +304,7 @@ def _hash_shapes(
     offset: cython.float = 100_000  # Makes the cast round down on both sides of zero.
     x: cython.Py_ssize_t
     part: cython.int
-    for x in range(window.width):
+    for x in range(window.start, window.end):
         key: cython.uint = 0
         red_green: cython.float = 0
         blue_yellow: cython.float = 0
