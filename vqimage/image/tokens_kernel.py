@@ -41,51 +41,6 @@ def map_strip(
     return spelled[: tokens.count].copy()
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _map_row(
-    rows: Rows, window: Window, beam: Beam, tokens: _Tokens, smoothness: cython.p_const_float, chosen: cython.p_uchar
-) -> cython.void:
-    """Search the busy spans. Between them lie long runs of one forced entry, where there is nothing to choose."""
-    window.next_row()
-    tokens.add_literal(0)  # The row's filter: none.
-    busy: Span = Span(0, 0)
-    while busy.end < rows.width:
-        idle: cython.int = busy.end
-        busy = _next_busy(rows, idle)
-        tokens.add_run(window, chosen, rows.forced[idle], Span(idle, busy.start))
-        if busy.start < busy.end:
-            window.offer(rows, busy.start, busy.end)
-            beam.parse(rows, window, smoothness)
-            tokens.add_path(window, beam, chosen)
-        window.fill(chosen, idle, busy.end)
-    busy.end = 0
-    while busy.end < rows.width:
-        busy = _next_busy(rows, busy.end)
-        window.index(rows, chosen, busy.start, busy.end)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _next_busy(rows: Rows, x: cython.int) -> Span:
-    """The first busy span from `x` on. It reaches a little into the runs on either side, as copies would."""
-    forced: cython.p_int = cython.address(rows.forced[0])
-    width: cython.int = rows.width
-    end: cython.int = x
-    while end < width and forced[end] == forced[x] >= 0:
-        end += 1
-    if end == width and end - x >= IDLE_MARGIN:
-        return Span(width, width)
-    start: cython.int = end - IDLE_MARGIN if end - x >= LEAST_IDLE - IDLE_MARGIN else x
-    run: cython.int = 0
-    while end < width and run < LEAST_IDLE:
-        run = (run + 1) * ((forced[end] == forced[max(end - 1, 0)]) & (forced[end] >= 0))
-        end += 1
-    return Span(start, end - LEAST_IDLE + IDLE_MARGIN if run == LEAST_IDLE else width)
-
-
 @cython.final
 @cython.cclass
 class _Tokens:
@@ -199,6 +154,51 @@ class _Tokens:
         self.length_counts[self.length_symbols[253 + length]] += 1
         self.distance_counts[window.distance_symbols[distance]] += 1
         self.count += 1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _map_row(
+    rows: Rows, window: Window, beam: Beam, tokens: _Tokens, smoothness: cython.p_const_float, chosen: cython.p_uchar
+) -> cython.void:
+    """Search the busy spans. Between them lie long runs of one forced entry, where there is nothing to choose."""
+    window.next_row()
+    tokens.add_literal(0)  # The row's filter: none.
+    busy: Span = Span(0, 0)
+    while busy.end < rows.width:
+        idle: cython.int = busy.end
+        busy = _next_busy(rows, idle)
+        tokens.add_run(window, chosen, rows.forced[idle], Span(idle, busy.start))
+        if busy.start < busy.end:
+            window.offer(rows, busy.start, busy.end)
+            beam.parse(rows, window, smoothness)
+            tokens.add_path(window, beam, chosen)
+        window.fill(chosen, idle, busy.end)
+    busy.end = 0
+    while busy.end < rows.width:
+        busy = _next_busy(rows, busy.end)
+        window.index(rows, chosen, busy.start, busy.end)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _next_busy(rows: Rows, x: cython.int) -> Span:
+    """The first busy span from `x` on. It reaches a little into the runs on either side, as copies would."""
+    forced: cython.p_int = cython.address(rows.forced[0])
+    width: cython.int = rows.width
+    end: cython.int = x
+    while end < width and forced[end] == forced[x] >= 0:
+        end += 1
+    if end == width and end - x >= IDLE_MARGIN:
+        return Span(width, width)
+    start: cython.int = end - IDLE_MARGIN if end - x >= LEAST_IDLE - IDLE_MARGIN else x
+    run: cython.int = 0
+    while end < width and run < LEAST_IDLE:
+        run = (run + 1) * ((forced[end] == forced[max(end - 1, 0)]) & (forced[end] >= 0))
+        end += 1
+    return Span(start, end - LEAST_IDLE + IDLE_MARGIN if run == LEAST_IDLE else width)
 
 
 @cython.cfunc
