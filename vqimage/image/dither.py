@@ -58,9 +58,9 @@ class Dither:
             if pattern is None:
                 dither_kernel.diffuse(rows, indices[span])
             else:
-                dither_kernel.threshold(
-                    rows, indices[span], np.roll(pattern, (-top - span.start, -left), (0, 1)), self.strength
-                )
+                shifted = np.roll(pattern, (-top - span.start, -left), (0, 1))
+                reach = tuning.COARSE_PATTERN_REACH if mapping.is_coarse else tuning.PATTERN_REACH
+                dither_kernel.threshold(rows, indices[span], shifted, self.strength, reach)
 
         if self.kind != "none" and self.strength:
             mapping = mapping.for_dots

@@ -5,8 +5,11 @@ from cython.cimports.vqimage.image.rows_kernel import Rows
 
 # A colour that would fill less of a pattern than this would only show as stray dots.
 LEAST_PART = cython.declare(cython.double, 0.01)
-# A mixture is done when this share of the nearest entry's squared error is left.
+# A mixture is done when this share of the nearest entry's squared error is left, or so little that nobody sees it.
 CLOSE_ENOUGH = cython.declare(cython.double, 0.01)
+UNSEEN = cython.declare(cython.double, 0.5)
+# A step that leaves this share of the error calls for a longer reach.
+STALLED = cython.declare(cython.double, 0.9)
 
 
 def diffuse(rows: Rows, indices: cython.uchar[:, ::1]) -> None:
@@ -51,13 +54,18 @@ def _diffuse_row(rows: Rows, chosen: cython.p_uchar, direction: cython.int) -> c
 
 
 def threshold(
-    rows: Rows, indices: cython.uchar[:, ::1], pattern: cython.const[cython.float][:, ::1], strength: cython.double
+    rows: Rows,
+    indices: cython.uchar[:, ::1],
+    pattern: cython.const[cython.float][:, ::1],
+    strength: float,
+    reach: float,
 ) -> None:
     """Make each colour a mixture of entries, and let the tiled `pattern` pick one.
 
     Unlike adding noise, this gives the right mean colour on any palette, however its entries are spaced.
+    Entries are sought up to `reach` times as far from a colour as the mixture still is.
     """
-    mixture: _Mixture = _Mixture()
+    mixture: _Mixture = _Mixture(strength, reach)
     y: cython.Py_ssize_t
     x: cython.Py_ssize_t
     with cython.nogil:
@@ -65,7 +73,7 @@ def threshold(
             rows.begin(y)
             for x in range(rows.width):
                 if x == 0 or rows.pixels[y, x] != rows.pixels[y, x - 1] or rows.forced[x] != rows.forced[x - 1]:
-                    mixture.match(rows, x, strength)
+                    mixture.match(rows, x)
                 indices[y, x] = mixture.pick(pattern[y % pattern.shape[0], x % pattern.shape[1]])
 
 
@@ -79,11 +87,16 @@ class _Mixture:
     parts: cython.double[12]
     mean: cython.double[4]
     goal: cython.double[4]
+    strength: cython.double
+    most_reach: cython.double
+
+    def __init__(self, strength: float, most_reach: float) -> None:
+        self.strength, self.most_reach = strength, most_reach
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def match(self, rows: Rows, x: cython.Py_ssize_t, strength: cython.double) -> cython.void:
+    def match(self, rows: Rows, x: cython.Py_ssize_t) -> cython.void:
         """From the nearest entry, add entries that lie beyond the colour, ever further out (Frank-Wolfe steps)."""
         probe = cython.declare(cython.double[4])
         channel: cython.int
@@ -92,13 +105,14 @@ class _Mixture:
         self.count, self.entries[0], self.parts[0] = 1, rows.nearest(x, probe), 1
         for channel in range(4):
             self.mean[channel] = rows.entries[self.entries[0], channel]
-            self.goal[channel] = self.mean[channel] + strength * (probe[channel] - self.mean[channel])
+            self.goal[channel] = self.mean[channel] + self.strength * (probe[channel] - self.mean[channel])
         reach: cython.double = 2
-        enough: cython.double = self._miss() * CLOSE_ENOUGH
-        while self.count < 12 and reach < 100 and self._miss() > enough:
+        enough: cython.double = max(self._miss() * CLOSE_ENOUGH, UNSEEN)
+        while self.count < 12 and reach < self.most_reach and self._miss() > enough:
             for channel in range(4):
                 probe[channel] = self.goal[channel] + reach * (self.goal[channel] - self.mean[channel])
-            if not self._add(rows, rows.nearest(x, probe)):
+            before: cython.double = self._miss()
+            if not self._add(rows, rows.nearest(x, probe)) or self._miss() > STALLED * before:
                 reach *= 3.5
 
     @cython.cfunc

@@ -53,6 +53,7 @@ class Mapping:
         flat_entries, distances = self.nearest(flat_colors)
         close = distances <= flat_tolerance
         self.flat_colors, self.flat_entries = flat_colors[close], flat_entries[close]
+        self._dithers_flat_areas = not close.all()
 
     def nearest(self, colors: Integers) -> tuple[Bytes, Floats]:
         """The entries for packed colours, and the distances to them."""
@@ -106,8 +107,11 @@ class Mapping:
         return others
 
     def typical_error(self) -> float:
-        """The mean squared distance to the nearest entry, outside flat areas."""
-        running = np.cumsum(self.histogram.textured_counts)
+        """The mean squared distance to the nearest entry, outside the flat areas that take one entry."""
+        counts = self.histogram.textured_counts
+        if self._dithers_flat_areas:
+            counts = np.where(np.isin(self.histogram.colors, self.flat_colors), counts, self.histogram.counts)
+        running = np.cumsum(counts)
         if not running.any():
             return 0
         drawn = np.searchsorted(running, np.linspace(0, running[-1], tuning.ERROR_SAMPLES + 1)[1:])
@@ -140,7 +144,10 @@ class Mapping:
         """
         height, width = pixels.shape[:2]
         strips = 1
-        while height // (2 * strips) >= max(tuning.STRIP_LEAST_ROWS, tuning.STRIP_LEAST_PIXELS / width):
+        # Each strip starts cold, so it takes more to go past two.
+        while height // (2 * strips) >= max(
+            tuning.STRIP_LEAST_ROWS, tuning.STRIP_LEAST_PIXELS * min(strips, 2) / width
+        ):
             strips *= 2
 
         def run(span: slice) -> Result:

@@ -43,7 +43,7 @@ FEW_ENTRIES, FEW_ENTRIES_POWER = 4, 1.6
 
 # --- Mapping ---
 
-STRIP_LEAST_ROWS, STRIP_LEAST_PIXELS = 128, 1 << 17
+STRIP_LEAST_ROWS, STRIP_LEAST_PIXELS = 128, 1 << 16
 # The search grid reaches this share of the palette's extent past it, since diffused error does too.
 GRID_MARGIN = 0.15
 GRID_CELLS, SEARCHES_A_CELL = 1 << 17, 4
@@ -51,6 +51,8 @@ GRID_CELLS, SEARCHES_A_CELL = 1 << 17, 4
 ERROR_LIMIT = 1.0
 # A palette is coarse if its typical error is larger than this.
 COARSE_ERROR = 15.0
+# How far an ordered dither looks for entries to mix. Far ones show as specks, but a coarse palette has no others.
+PATTERN_REACH, COARSE_PATTERN_REACH = 10.0, 100.0
 # A strip of diffusion begins this many rows early, so that its first row has errors from above.
 LEAD_IN_ROWS = 12
 # With a given palette, a flat colour that lies further than this from every entry is dithered after all.
@@ -78,7 +80,7 @@ ERROR_SAMPLES = 2000
 FULL_PRICE_AREA, PRICE_AREA_POWER = 250_000, 0.33
 MOST_COLORS_FOR_PLAIN_DITHER = 16
 # Motion hides more than a still does.
-ANIMATED_GIF_PRICE = 12.0
+ANIMATED_GIF_PRICE = 13.0
 # The ratio between the palette sizes that are tried for a quality or a size, with a price to turn and without.
 COLORS_STEP, FINE_COLORS_STEP = 0.6, 0.88
 
@@ -114,7 +116,7 @@ TRY_EVERY_FORM_PIXELS = 1 << 14
 # How slowly the estimate of a pixel's worth forgets.
 LZW_MEMORY = 0.98
 # A string that falls this many bits behind is dropped.
-LZW_SLACK = 4.0
+LZW_SLACK = 5.0
 LZW_OTHER_STARTS = 12
 
 # --- Animations ---
