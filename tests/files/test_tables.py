@@ -16,6 +16,8 @@ AS_SAVED = {
     "spaces after commas": CLEAN.replace(",", ", "),
     "a BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "a title row": "Flowers of 1936,,,,\n,,,,\n" + CLEAN,
+    "a row of dashes": CLEAN.replace("\n", "\n-,-,-,-,\n", 1),
+    "a Markdown fence": f"```csv\n{CLEAN}```\n",
     "empty rows": CLEAN.replace("\n", "\n\n"),
     "a comma at each end of line": CLEAN.replace("\n", ",\n"),
     "labels first": "\n".join(",".join(np.roll(line.split(","), 1)) for line in LINES),

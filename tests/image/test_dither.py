@@ -54,3 +54,11 @@ def test_white_takes_the_true_nearest_of_two_near_greys(kind):
 def test_a_bad_dither_is_named(dither):
     with pytest.raises(ValueError, match="dither"):
         quantize(GREY, dither=dither)
+
+
+@pytest.mark.parametrize("kind", ["auto", *MIXING])
+@pytest.mark.parametrize("level", [20, 128, 240])
+def test_grey_stays_grey_on_an_e_ink_panel(kind, level):
+    panel = "#000,#fff,#0f0,#00f,#f00,#ff0,#ff8000"
+    result = quantize(np.full((128, 128), level, np.uint8), palette=panel, dither=kind).to_array()
+    assert result[..., :3].mean(axis=(0, 1)) == pytest.approx(level, abs=7)

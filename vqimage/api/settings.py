@@ -100,7 +100,7 @@ class Look(NamedTuple):
         translucent = histogram.colors.min(initial=LEAST_OPAQUE) < LEAST_OPAQUE
         if histogram.transparent or (animated and (translucent or len(palette) < MOST_COLORS)):
             palette = palette.with_transparent(first=False)
-        return Mapping(palette, space, histogram, tuning.FLAT_TOLERANCE)
+        return Mapping(palette, space, histogram, given=True)
 
     def _learned(self, histogram: Histogram, animated: bool) -> Palette:
         if not len(histogram.colors) + len(self.keep):

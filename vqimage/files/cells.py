@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
 
 def split(data: bytes) -> tuple[list[Row], str]:
-    """The rows that are not empty, and the delimiter: the one that brings out the most numbers."""
+    """The rows that hold something, and the delimiter: the one that brings out the most numbers."""
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -81,7 +81,7 @@ def _rows(text: str, delimiter: str) -> Iterable[Row]:
     reader = csv.reader(spaced if delimiter == " " else lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            if any(stripped := list(map(str.strip, cells))):
+            if not all(map(is_missing, stripped := list(map(str.strip, cells)))) and not stripped[0].startswith("```"):
                 yield Row(reader.line_num, stripped)
     except csv.Error as error:
         raise FileError(f"line {reader.line_num}: {error}") from None

@@ -194,7 +194,7 @@ def _names(header: list[str], row: Row, width: int) -> list[str]:
 
 
 def _key(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(name.casefold().replace("_", " ").split())
 
 
 def _numeric_columns(rows: list[Row]) -> set[int]:

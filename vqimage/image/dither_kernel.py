@@ -6,10 +6,8 @@ from cython.cimports.vqimage.image.rows_kernel import Rows
 # A colour that would fill less of a pattern than this would only show as stray dots.
 LEAST_PART = cython.declare(cython.double, 0.01)
 # A mixture is done when this share of the nearest entry's squared error is left, or so little that nobody sees it.
-CLOSE_ENOUGH = cython.declare(cython.double, 0.01)
+CLOSE_ENOUGH = cython.declare(cython.double, 0.0005)
 UNSEEN = cython.declare(cython.double, 0.5)
-# A step that leaves this share of the error calls for a longer reach.
-STALLED = cython.declare(cython.double, 0.9)
 
 
 def diffuse(rows: Rows, indices: cython.uchar[:, ::1]) -> None:
@@ -111,8 +109,7 @@ class _Mixture:
         while self.count < 12 and reach < self.most_reach and self._miss() > enough:
             for channel in range(4):
                 probe[channel] = self.goal[channel] + reach * (self.goal[channel] - self.mean[channel])
-            before: cython.double = self._miss()
-            if not self._add(rows, rows.nearest(x, probe)) or self._miss() > STALLED * before:
+            if not self._add(rows, rows.nearest(x, probe)):
                 reach *= 3.5
 
     @cython.cfunc

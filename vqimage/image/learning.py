@@ -11,7 +11,7 @@ from vqimage.image import tuning
 from vqimage.image.histogram import Histogram, numbered
 from vqimage.image.palette import Palette
 from vqimage.image.pixels import LEAST_OPAQUE, packed, union, unpacked
-from vqimage.image.space import Space, space_named
+from vqimage.image.space import Space, space_named, squared_gaps
 from vqimage.learners.base import Learner, fill_up
 
 
@@ -119,8 +119,7 @@ def _spread_out(cloud: _Cloud, entries: Floats, spread: float) -> Floats:
     if not spread or len(entries) < 2:
         return entries
     fewness = max(1, tuning.FEW_ENTRIES / len(entries)) ** tuning.FEW_ENTRIES_POWER
-    distances = sum((plane[:, None] - plane) ** 2 for plane in entries.T)
-    neighbours = np.argsort(distances, axis=1)[:, 1 : tuning.PALETTE_SPREAD_NEIGHBOURS + 1]
+    neighbours = np.argsort(squared_gaps(entries), axis=1)[:, 1 : tuning.PALETTE_SPREAD_NEIGHBOURS + 1]
     pushes = fewness * spread * (entries - entries[neighbours].mean(axis=1))
     # An entry that serves its colours closely has nothing to gain from moving.
     codes, misses = nearest(cloud.points, entries)

@@ -15,7 +15,7 @@ from vqimage.image.histogram import Histogram
 from vqimage.image.palette import Palette
 from vqimage.image.pixels import LEAST_OPAQUE, packed, unpacked
 from vqimage.image.rows_kernel import Rows
-from vqimage.image.space import Space, space_named
+from vqimage.image.space import Space, space_named, squared_gaps
 
 Result = TypeVar("Result")
 
@@ -36,12 +36,12 @@ class Backdrop(NamedTuple):
 class Mapping:
     """Opaque pixels take opaque entries, transparent ones the first transparent entry, and the rest any entry.
 
-    A flat area takes one entry throughout, unless that is further than `flat_tolerance` from its colour.
+    A flat area takes one entry throughout, unless the palette was `given` and has none close to its colour.
     """
 
-    def __init__(self, palette: Palette, space: Space, histogram: Histogram, flat_tolerance: float = np.inf) -> None:
+    def __init__(self, palette: Palette, space: Space, histogram: Histogram, given: bool = False) -> None:
         self.palette, self.space, self.histogram = palette, space, histogram
-        self.flat_tolerance = flat_tolerance
+        self.given = given
         self.entries = space.points(palette.colors)
         alpha = palette.colors[:, 3]
         self.transparent_entry = FREE if palette.transparent_entry is None else palette.transparent_entry
@@ -51,9 +51,8 @@ class Mapping:
 
         flat_colors = np.sort(histogram.colors[histogram.flat])
         flat_entries, distances = self.nearest(flat_colors)
-        close = distances <= flat_tolerance
+        close = distances <= (tuning.FLAT_TOLERANCE if given else np.inf)
         self.flat_colors, self.flat_entries = flat_colors[close], flat_entries[close]
-        self._dithers_flat_areas = not close.all()
 
     def nearest(self, colors: Integers) -> tuple[Bytes, Floats]:
         """The entries for packed colours, and the distances to them."""
@@ -71,7 +70,9 @@ class Mapping:
 
     @cached_property
     def is_coarse(self) -> bool:
-        """Whether the entries lie so far from the image's colours that every dot is plain to see."""
+        """Whether every dot is plain to see: the entries lie far from the image's colours, or given ones far apart."""
+        if self.given and np.median(np.sort(squared_gaps(self.entries))[:, :2].sum(axis=1)) > tuning.COARSE_GAP**2:
+            return True
         return self.typical_error() > tuning.COARSE_ERROR**2
 
     @cached_property
@@ -83,7 +84,7 @@ class Mapping:
         """A space that the user chose stays."""
         if self.space is not space_named("perceptual"):
             return self
-        return Mapping(self.palette, space_named(name), self.histogram, self.flat_tolerance)
+        return Mapping(self.palette, space_named(name), self.histogram, self.given)
 
     @cached_property
     def usual_price(self) -> float:
@@ -101,17 +102,15 @@ class Mapping:
     @cached_property
     def other_entries(self) -> Bytes:
         """For each entry: the transparent one, then those nearest to it."""
-        distances = sum((plane[:, None] - plane) ** 2 for plane in self.entries.T)
-        others = np.argsort(distances, axis=1, kind="stable")[:, : tuning.LZW_OTHER_STARTS + 1].astype(np.uint8)
+        others = np.argsort(squared_gaps(self.entries), axis=1, kind="stable")[:, : tuning.LZW_OTHER_STARTS + 1].astype(
+            np.uint8
+        )
         others[:, 0] = max(self.transparent_entry, 0)
         return others
 
     def typical_error(self) -> float:
-        """The mean squared distance to the nearest entry, outside the flat areas that take one entry."""
-        counts = self.histogram.textured_counts
-        if self._dithers_flat_areas:
-            counts = np.where(np.isin(self.histogram.colors, self.flat_colors), counts, self.histogram.counts)
-        running = np.cumsum(counts)
+        """The mean squared distance to the nearest entry, outside flat areas."""
+        running = np.cumsum(self.histogram.textured_counts)
         if not running.any():
             return 0
         drawn = np.searchsorted(running, np.linspace(0, running[-1], tuning.ERROR_SAMPLES + 1)[1:])

@@ -79,6 +79,11 @@ def xyb(scales: tuple[float, float, float]) -> Space:
     return Space(LINEAR_LIGHT, CONES, OPPONENTS * np.array(scales)[:, None], cube_root=True)
 
 
+def squared_gaps(points: Floats) -> Floats:
+    """Between every two of a few points."""
+    return np.asarray(sum((plane[:, None] - plane) ** 2 for plane in points.T))
+
+
 def _apply(matrix: Floats, rows: Floats) -> Floats:
     # Not `@`: how BLAS rounds depends on the CPU.
     return (rows[:, None, :] * matrix).sum(axis=2)

@@ -49,8 +49,8 @@ GRID_MARGIN = 0.15
 GRID_CELLS, SEARCHES_A_CELL = 1 << 17, 4
 # No pixel hands on more error than this share of the palette's extent.
 ERROR_LIMIT = 1.0
-# A palette is coarse if its typical error is larger than this.
-COARSE_ERROR = 15.0
+# A palette is coarse if its typical error is larger than this, or if it was given and has such gaps between entries.
+COARSE_ERROR, COARSE_GAP = 15.0, 45.0
 # How far an ordered dither looks for entries to mix. Far ones show as specks, but a coarse palette has no others.
 PATTERN_REACH, COARSE_PATTERN_REACH = 10.0, 100.0
 # A strip of diffusion begins this many rows early, so that its first row has errors from above.
