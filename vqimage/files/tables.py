@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -80,6 +81,8 @@ class Table:
 
         values, labels = self._numbers(features), self._labels(label_column)
         known = ~np.isin(labels, NO_LABEL)
+        if not known.any():
+            raise FileError(f"{self._title(label_column)} has no labels")
         if not known.all():
             self.notes.append(
                 f"left out {np.sum(~known)} rows without a label, first row {self.rows[known.argmin()].number}"
@@ -159,7 +162,7 @@ class Table:
 
     def _labels(self, column: int) -> Array:
         """Labels that are numbers are compared as numbers, so that 1 and 1.0 are one class."""
-        labels, spellings = self._column(column), {}
+        labels, spellings = [normalize("NFC", label) for label in self._column(column)], {}
         distinct = [label for label in dict.fromkeys(labels) if label not in NO_LABEL]
         if all(re.fullmatch(r"[-+]?(0|[1-9][0-9]*)([.,]0*)?", label) for label in distinct):
             spellings = {label: str(int(re.split("[.,]", label)[0])) for label in distinct}
@@ -176,16 +179,19 @@ class Table:
         for row in self.rows if faulty else ():
             for column in columns:
                 if (cell := row.cells[column]) in faulty:
-                    fault = (
-                        "is not a number"
-                        if values[cell] is None
-                        else "is ambiguous: give the decimal mark with --decimal"
-                    )
-                    raise FileError(f"row {row.number}, {self._title(column)}: {cell[:40]!r} {fault}")
+                    where = f"row {row.number}, {self._title(column)}: {cell[:40]!r}"
+                    if values[cell] is not None:
+                        raise FileError(f"{where} is ambiguous: give the decimal mark with --decimal")
+                    raise FileError(f"{where} is not a number{self._hint(cell, column, mark)}")
         numbers = np.array([list(map(values.__getitem__, column)) for column in texts], float).T.copy()
         if missing := np.isnan(numbers).sum():
             self.notes.append(f"filled {missing} missing cells with their column's mean in the training rows")
         return numbers
+
+    def _hint(self, cell: str, column: int, mark: str | None) -> str:
+        if is_number(cell):
+            return f" with the table's decimal mark, {mark!r}"
+        return "" if column in _numeric_columns(self.rows) else f"; --ignore {column + 1} leaves that column out"
 
 
 def _names(header: list[str], row: Row, width: int) -> list[str]:

@@ -109,7 +109,7 @@ class _Mixture:
         while self.count < 12 and reach < self.most_reach and self._miss() > enough:
             for channel in range(4):
                 probe[channel] = self.goal[channel] + reach * (self.goal[channel] - self.mean[channel])
-            if not self._add(rows, rows.nearest(x, probe)):
+            if not self._add(rows, rows.nearest(x, probe)) or self.count % 4 == 0:  # Short steps may zigzag for ever.
                 reach *= 3.5
 
     @cython.cfunc
