@@ -32,7 +32,7 @@ def run(workshop):
     letter = tables["letter-recognition"]
     rows = (
         [size, *(_accuracy(Classifier(method, size), *letter) for method in ("lvq", "gmlvq"))]
-        for size in (390, 520, 1040, 1560, 2080)
+        for size in (130, 156, 182, 208, 260, 520, 1040)
     )
     table(["entries for letter", "lvq", "gmlvq"], rows)
 

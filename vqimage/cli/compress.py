@@ -131,7 +131,7 @@ def _reported(outcomes: Iterator[Outcome], count: int, *, quiet: bool, err: bool
         outcomes = _with_progress(outcomes, count)
     for outcome in outcomes:
         if outcome.error:
-            print(common.printable(f"Error: {outcome.input}: {outcome.error}"), file=sys.stderr)
+            print(common.printable(f"Error: {outcome.input}: {outcome.error}"), file=sys.stderr, flush=True)
         elif not quiet:
             print(common.printable(_line(outcome)), file=sys.stderr if err else sys.stdout, flush=True)
         yield outcome
