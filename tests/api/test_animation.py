@@ -191,3 +191,11 @@ def test_frames_must_agree_and_quantize_takes_only_stills():
         compress(Animation([photo()] * 3, [10, 20]))
     with pytest.raises(ValueError, match="animation of 5 frames"):
         quantize(Animation(CLIPS["pan"]))
+
+
+def test_a_fade_plays_in_pillow_as_it_does_for_us():
+    frames = [(cut_out() * [1, 1, 1, share]).astype(np.uint8) for share in (1, 0.6, 0.3, 1)]
+    data = compress(Animation(frames)).data
+    for shown, ours, frame in zip(played(data)[0], read(data).frames(), frames, strict=True):
+        assert np.array_equal(shown, visible(ours.pixels))
+        assert mean_gap(shown, frame) < 6

@@ -72,6 +72,14 @@ def test_in_place_keeps_modes_links_and_formats_and_settles_at_once(folder):
     assert Path("a/link.png").is_symlink()
 
 
+@pytest.mark.parametrize("goal", [{"quality": 70}, {"max_size": "12kB"}, {"quality": 60, "max_size": "20kB"}])
+def test_a_goal_in_place_is_not_pursued_twice(folder, goal):
+    make("x.png")
+    results = [compress_many("x.png", in_place=True, **goal) and decoded(Path("x.png").read_bytes()) for _ in range(3)]
+    assert not np.array_equal(results[0], decoded(PNG))
+    assert np.array_equal(results[0], results[2])
+
+
 def test_a_shared_palette_is_the_same_in_every_file(folder):
     make("a/x.png")
     make("a/y.png", data=saved(255 - photo()))

@@ -106,3 +106,8 @@ def test_with_a_mask_each_entry_keeps_its_class(method):
 def test_a_mask_of_another_size_is_refused():
     with pytest.raises(ValueError, match="labels is 3x2"):
         build_palette(photo(), labels=np.zeros((2, 3), int))
+
+
+def test_a_mask_of_16_bits_keeps_its_classes_apart():
+    mask = saved((photo()[..., 1] > 100).astype(np.uint16) + 1)
+    assert set(build_palette(photo(), 4, labels=mask).labels) == {1, 2}

@@ -79,3 +79,11 @@ def test_cross_validation_scales_each_feature_and_repeats_itself():
     first, second = (cross_validate(Classifier("lvq"), IRIS.data * unit, SPECIES, 5) for unit in (1, [1024, 1, 1, 1]))
     assert first.folds == second.folds
     assert first.baseline == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("method", ["knn", "kmeans", "scipy", "lvq", "lvq1", "lvq3", "gmlvq"])
+def test_where_noisy_classes_share_points_the_majority_wins(method):
+    generator = np.random.default_rng(0)
+    ratings = generator.integers(1, 4, (1000, 2))
+    truth = ratings.sum(axis=1) > 3
+    assert Classifier(method).fit(ratings, truth ^ (generator.random(1000) < 0.1)).score(ratings, truth) == 1

@@ -59,6 +59,7 @@ def test_labels_cannot_become_formulas(run):
         ("iris.csv --folds 99", 1, "99 folds"),
         ("iris.csv --label colour", 1, "no column"),
         ("iris.csv --save photo.png", 1, "exists"),
+        ("iris.csv --model a.json --size 3", 2, "--size"),
         ("photo.png", 1, "UTF-8"),
         ("iris.csv --model photo.png", 1, "not a vqimage model"),
     ],

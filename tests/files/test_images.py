@@ -53,7 +53,7 @@ def test_any_png_layout_reads_as_it_was_written(depth, channels, interlace, widt
 )
 def test_a_transparent_key_is_matched_at_full_depth(depth, row, key):
     data = raw_png(2, 1, depth, 0, [row], chunk(b"tRNS", key.to_bytes(2)))
-    assert read(data).pixels[0, :, 3].tolist() == [0, 255]
+    assert read(data).pixels[0, :, 3].tolist() == read(opened(data)).pixels[0, :, 3].tolist() == [0, 255]
 
 
 @pytest.mark.parametrize("format", ["PNG", "TIFF"])

@@ -18,6 +18,14 @@ AS_SAVED = {
     "a title row": "Flowers of 1936,,,,\n,,,,\n" + CLEAN,
     "a row of dashes": CLEAN.replace("\n", "\n-,-,-,-,\n", 1),
     "a Markdown fence": f"```csv\n{CLEAN}```\n",
+    "a row of units": CLEAN.replace("\n", "\ncm,cm,cm,cm,\n", 1),
+    "a header of numbers": "\n".join(["400,410,420,430,class", *LINES[1:]]),
+    "comments between spaces": "# From 1936\n# " + CLEAN.replace(",", " ").replace("\n7", "\n# a big one\n7"),
+    "a row that is commented out": CLEAN + "#5.0,3.4,1.5,0.2,setosa\n",
+    "a footer": CLEAN + "Source: Fisher\n",
+    "a blank first column": "\n".join(f",{line}" for line in LINES),
+    "unnamed row numbers": "\n".join(f"{number},{line}" for number, line in enumerate(LINES[1:], 1)),
+    "a column of ids": "\n".join(f"{7 * number or 'sample_id'},{line}" for number, line in enumerate(LINES)),
     "empty rows": CLEAN.replace("\n", "\n\n"),
     "a comma at each end of line": CLEAN.replace("\n", ",\n"),
     "labels first": "\n".join(",".join(np.roll(line.split(","), 1)) for line in LINES),
@@ -81,3 +89,22 @@ def test_new_rows_are_matched_to_the_training_columns_by_name(read):
     assert read("Y,X\n20,10\n").for_predicting(columns)[0].tolist() == [[10, 20]]
     with pytest.raises(FileError, match="'x'"):
         read("y,z\n20,10\n").for_predicting(columns)
+
+
+@pytest.mark.parametrize(
+    ("text", "ignored", "expected"),
+    [("1,2,3", [], [1, 2, 3]), ("1,,3,?", [], [1, 0, 3]), ("1,2,", [], [1, 2, 0]), ("9,1,2,3", ["1"], [1, 2, 3])],
+)
+def test_new_rows_without_names_keep_their_places(read, text, ignored, expected):
+    columns = read("5,7,6,a\n8,4,9,b\n").for_training(None, ())[2]
+    rows, _ = read(text, like=columns).for_predicting(columns, None, ignored)
+    assert np.nan_to_num(rows).tolist() == [expected]
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [("1 1.0 2.000e+00 NaN", "1 1 2"), ("07 7 NA", "07 7"), ("#f00 #0f0 #f00", "#f00 #0f0 #f00"), ("+ - -", "+ - -")],
+)
+def test_labels_are_spelled_one_way(read, written, expected):
+    table = read("".join(f"{label},5.5,2\n" for label in written.split()))
+    assert table.for_training("1", ())[1].tolist() == expected.split()

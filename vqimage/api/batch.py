@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from vqimage.api.compression import Compressed, compress_picture, prepared
-from vqimage.api.plans import Job, PathLike, plan, sniff
+from vqimage.api.plans import Job, PathLike, plan
 from vqimage.api.settings import Goal, Look
 from vqimage.core.arrays import require_whole
 from vqimage.core.threads import thread_count
@@ -27,7 +27,6 @@ from vqimage.image.histogram import Histogram
 
 # No further file is read while this many bytes of input are under way.
 MOST_BYTES_IN_FLIGHT = 256_000_000
-GOAL_SETTINGS = ("format", "quality", "max_size", "matte", "keep_metadata")
 
 
 @dataclass(frozen=True)
@@ -79,8 +78,8 @@ def compress_many(
 
 def checked_settings(settings: dict[str, Any]) -> tuple[Look, Goal]:
     return (
-        Look.of(**{name: value for name, value in settings.items() if name not in GOAL_SETTINGS}),
-        Goal.of(**{name: value for name, value in settings.items() if name in GOAL_SETTINGS}),
+        Look.of(**{name: value for name, value in settings.items() if name not in Goal._fields}),
+        Goal.of(**{name: value for name, value in settings.items() if name in Goal._fields}),
     )
 
 
@@ -124,10 +123,8 @@ def run(
             except (OSError, ValueError, MemoryError) as error:
                 yield job, Outcome(job.source, error=explain(error, job.source))
             else:
-                flying[pool.submit(compress_bytes, data, look, goal._replace(format=job.format), job.in_place)] = (
-                    job,
-                    len(data),
-                )
+                future = pool.submit(compress_bytes, data, look, goal._replace(format=job.format), job.in_place)
+                flying[future] = job, len(data)
         while flying:
             yield from land()
     finally:
@@ -142,11 +139,11 @@ def compress_bytes(data: bytes, look: Look, goal: Goal, in_place: bool = False) 
     start = time.perf_counter()
     format, picture = format_of(data), read(data)
     if in_place and goal.format_for(format) != format:
-        reason = f"a {format.upper()} file cannot become a palette {goal.format_for(format).upper()} in place"
+        reason = f"{format.upper()} cannot become a palette {goal.format_for(format).upper()} in place"
         if goal.format or look.colors or look.palette or len(data) > (goal.max_size or len(data)):
             raise ValueError(reason)
-        return Compressed(data, format, note=reason), 0
-    return compress_picture(picture, look, goal), time.perf_counter() - start
+        return Compressed(data, format, kept=True, note=reason), 0
+    return compress_picture(picture, look, goal, in_place=in_place), time.perf_counter() - start
 
 
 def outcome_of(source: Path, output: Path | None, size: int, result: Compressed, seconds: float) -> Outcome:
@@ -156,9 +153,7 @@ def outcome_of(source: Path, output: Path | None, size: int, result: Compressed,
 
 
 def _store(job: Job, size: int, result: Compressed, seconds: float, *, force: bool) -> Outcome:
-    # An original that is kept may have had to change its format all the same.
-    changed = not result.kept or result.format != sniff(job.source)
-    output = job.target if changed else job.copy
+    output = job.copy if result.kept else job.target
     if output:
         output.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(output, result.data, overwrite=force or job.in_place)

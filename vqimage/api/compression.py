@@ -36,14 +36,11 @@ class Compressed:
     data: bytes = field(repr=False)
     format: str
     colors: int | None = None
-    """The size of its largest palette. None if the original was kept."""
+    """The size of its largest palette. None if it is no palette file of ours."""
     score: float | None = None
     """Its SSIMULACRA2, if `quality` or `max_size` was given."""
+    kept: bool = False
     note: str = ""
-
-    @property
-    def kept(self) -> bool:
-        return self.colors is None
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = True) -> None:
         """Write the file whole or not at all."""
@@ -82,12 +79,15 @@ def compress(
     return compress_picture(picture, look, goal._replace(format=goal.format_for(picture.format)))
 
 
-def compress_picture(original: Picture, look: Look, goal: Goal) -> Compressed:
+def compress_picture(original: Picture, look: Look, goal: Goal, *, in_place: bool = False) -> Compressed:
     """Without a format in `goal`, an original of any format may be kept."""
     format = goal.format_for(original.format)
     encoder = Encoder(prepared(original, look, goal, format), look, format)
+    # A palette file that is small enough may be the result of this very command, and must lose nothing more.
+    spared = goal.max_size if goal.quality is None else in_place
+    exact = encoder.lossless() if spared and original.data and _satisfies(original, look, goal) else None
     try:
-        file, score = _meeting(goal, encoder)
+        file, score = (exact, 100.0) if exact else _meeting(goal, encoder)
     except TargetError as error:
         if original.data and _satisfies(original, look, goal):
             return _kept(original, str(error))
@@ -95,7 +95,9 @@ def compress_picture(original: Picture, look: Look, goal: Goal) -> Compressed:
             return Compressed(write_true_color_png(encoder.picture), "png", note=str(error))
         raise
     if original.data and len(file.data) >= len(original.data) and _satisfies(original, look, goal):
-        return _kept(original, f"a palette {format.upper()} would be no smaller")
+        return _kept(
+            original, "it has a palette already" if exact else f"a palette {format.upper()} would be no smaller"
+        )
     return Compressed(file.data, format, file.colors, score)
 
 
@@ -139,4 +141,4 @@ def _satisfies(original: Picture, look: Look, goal: Goal) -> bool:
 
 
 def _kept(original: Picture, reason: str) -> Compressed:
-    return Compressed(original.data or b"", original.format or "", note=reason)
+    return Compressed(original.data or b"", original.format or "", kept=True, note=reason)

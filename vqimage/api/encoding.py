@@ -85,7 +85,7 @@ class Encoder:
 
     def colors_at_hand(self) -> int:
         """The most colours that it makes sense to ask for."""
-        return min(self.look.most_colors, len(self._whole_palette or range(MOST_COLORS)))
+        return min(self.look.most_colors, len(self._whole_palette) if self._whole_palette else MOST_COLORS)
 
     @property
     def trades_bits(self) -> bool:
@@ -104,9 +104,7 @@ class Encoder:
         self, mapping: Mapping, price: float | None, pixels: Bytes, needed: Array | None, backdrop: Backdrop | None
     ) -> Patch:
         if backdrop and needed is not None and self.format == "png":
-            backdrop = backdrop._replace(
-                held=see_through(backdrop.held, needed, mapping.palette.transparent_entry), shown=None
-            )
+            backdrop = backdrop._replace(held=see_through(backdrop.held, needed, mapping.palette), shown=None)
         if price is None:
             price = self._usual_price(mapping)
         if price == 0 or not self.trades_bits:
@@ -126,7 +124,7 @@ class Encoder:
             raise _TooManyColorsError
         indices = np.where(backdrop.held == FREE, image.on(palette).indices, backdrop.held)
         if self.format == "png":
-            indices = see_through(indices, needed, palette.transparent_entry)
+            indices = see_through(indices, needed, palette)
         return self._spelled(IndexedImage(indices.astype(np.uint8), palette), backdrop)
 
     def _paint_on_own_palette(self, pixels: Bytes, needed: Array, backdrop: Backdrop) -> Patch:
@@ -167,7 +165,11 @@ class Encoder:
         ):
             assert frame
             canvas = canvas or Canvas(frame.pixels)
-            patch = canvas.draw(frame.pixels, following.pixels if following else None, palette, paint)
+            # Soft alpha that is drawn over a frame would add up, and Pillow even blends the indices.
+            replaces = self.format == "png" and palette is not None and palette.has_soft_alpha
+            patch = canvas.draw(
+                frame.pixels, following.pixels if following else None, palette, paint, replaces=replaces
+            )
             yield patch._replace(milliseconds=frame.milliseconds)
 
     def _write(self, patches: Iterable[Patch]) -> Encoded:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from vqimage.api.settings import Colors, Look
+from vqimage.core.arrays import require_whole
 from vqimage.files.masks import read_mask
 from vqimage.files.profiles import in_srgb
 from vqimage.files.sources import Source, each_source, read_in_srgb, read_still
@@ -37,8 +38,9 @@ def build_palette(
     >>> palette.hex, palette.shares
     (['#ffffff', '#000000'], array([0.75, 0.25]))
     """
+    require_whole(colors, "colors", 1, MOST_COLORS)
     if labels is not None:
-        return _labelled(sources, labels, method or "lvq", Look.of(colors, keep=keep, space=space))
+        return _labelled(sources, labels, method or "lvq", Look.of(colors, keep=keep, space=space, effort=effort))
     look = Look.of(colors, method or "kmeans", keep=keep, space=space, effort=effort)
     histogram = _histogram_of(each_source(sources), look)
     if not len(histogram.colors) + len(look.keep):

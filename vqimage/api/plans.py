@@ -67,8 +67,9 @@ def find_images(inputs: Iterable[PathLike], output: Path | None = None) -> list[
 
 def format_for_name(target: Path, format: str | None) -> str | None:
     named = FORMAT_OF_SUFFIX.get(target.suffix.lower())
-    if (named is None and target.suffix.lower() in IMAGE_SUFFIXES) or None is not format != (named or format):
-        raise ValueError(f"{target} is the wrong name for a {(format or 'png or gif').upper()} file")
+    other_kind = named is None and target.suffix.lower() in IMAGE_SUFFIXES
+    if other_kind or (named and format and named != format):
+        raise ValueError(f"{target} is the wrong name for a {format.upper() if format else 'PNG or GIF'} file")
     return named or format
 
 
@@ -101,7 +102,7 @@ def _images_in(top: Path, output: Path | None) -> Iterator[Path]:
         paths = [Path(folder, name) for name in sorted(names) if name[0] != "."]
         images = [path for path in paths if path.suffix.lower() in IMAGE_SUFFIXES]
         outputs = {path.stem + MARK for path in images}
-        yield from (path for path in images if path.stem not in outputs and (output or not path.stem.endswith(MARK)))
+        yield from (path for path in images if path.stem not in outputs)
     yield from (Path(error.filename) for error in unreadable)  # They fail when read, and so are reported.
 
 
@@ -113,13 +114,16 @@ def _named(path: Path, source: Path, format: str | None) -> Path:
 def _check_apart(jobs: list[Job]) -> None:
     readers = {_identity(job.source): job for job in jobs}
     writers: dict[str, Job] = {}
+    clashes: dict[Job, str] = {}
     for job in jobs:
         for path in filter(None, (job.target, job.copy)):
             place = _identity(path)
             if (other := writers.setdefault(place, job)) is not job:
-                raise ValueError(f"{other.source} and {job.source} would both be written to {path}: rename one")
-            if (other := readers.get(place, job)) is not job:
-                raise ValueError(f"the result for {job.source} would overwrite the input {other.source}")
+                clashes[job] = f"{other.source} and {job.source} would both be written to {path}"
+            elif (other := readers.get(place, job)) is not job:
+                clashes[job] = f"the result for {job.source} would overwrite the input {other.source}"
+    if clashes:
+        raise ValueError(f"{'; '.join(clashes.values())}. Rename them, or give each its own output")
 
 
 def _identity(path: Path) -> str:

@@ -66,6 +66,8 @@ class Look(NamedTuple):
             raise ValueError(f"space must be {' or '.join(SPACES)}, not {space!r}")
         learner = KMeans(budget.rounds) if method == "kmeans" else learner_for(method)
         given = None if palette is None else _palette(palette)
+        if given and len(given) > (colors or MOST_COLORS):
+            raise ValueError(f"palette has {len(given)} entries, which is more than colors ({colors})")
         return cls(colors, learner, given, kept[packed(kept) >= LEAST_VISIBLE], Dither.of(dither), space, budget)
 
     @property
@@ -165,4 +167,6 @@ def _palette(palette: PaletteLike) -> Palette:
         from vqimage.files.palette_files import load_palette
 
         return load_palette(palette)
+    if hasattr(palette, "getpalette"):
+        raise TypeError("palette must be colours, not a Pillow image: try palette=build_palette(image)")
     return Palette(_colors(palette, "palette"))

@@ -25,7 +25,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     `method` is "knn", "kmeans", "scipy", "lvq", one of LVQ's rules, or a learner. `size` is the total number of
     entries: by default every row for "knn", and otherwise ten a class. `neighbors` is how many entries vote: by default
-    five among all rows, and otherwise one. `weights` is "uniform" or "distance".
+    five among all rows, and otherwise one. `weights` is "uniform" or "distance". A learner object keeps its own seed.
 
     After `fit` it has `classes_` and `code_book_`, which holds the entries, their labels, the training history and
     the features' relevances.
@@ -60,11 +60,11 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         learner = learner_for(self.method, labelled=True, random_state=int(seed))
 
-        keeps_all = isinstance(learner, KNN) and self.size is None
-        usual_size = len(points) if keeps_all else ENTRIES_A_CLASS * len(self.classes_)
+        usual_size = len(points) if isinstance(learner, KNN) else ENTRIES_A_CLASS * len(self.classes_)
         book = learner.learn(points, usual_size if self.size is None else self.size, labels=numbers)
         if book.labels is None:
             raise ValueError("method gave a code book without labels")
+        keeps_all = isinstance(learner, KNN) and len(book) == len(points)
         neighbors = min(NEIGHBORS_AMONG_ROWS, len(book)) if keeps_all and self.neighbors is None else self.neighbors
         self.voters_ = Voters(book, book.labels, len(self.classes_), neighbors, self.weights)
         self.code_book_ = replace(book, labels=self.classes_[book.labels])

@@ -28,10 +28,10 @@ class Validation:
 
 
 def train(classifier: Classifier, rows: Floats, labels: Array) -> Model:
-    # An empty column has no mean, and classes of one row look like a regression: neither is a fault here.
-    with warnings.catch_warnings(action="ignore"):
+    with np.errstate(invalid="ignore"):  # An empty column has no mean.
         scaler = StandardScaler().fit(rows)
-        scaling = Scaling(np.nan_to_num(scaler.mean_), np.nan_to_num(scaler.scale_, nan=1))
+    scaling = Scaling(np.nan_to_num(scaler.mean_), np.nan_to_num(scaler.scale_, nan=1))
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # Classes of one row look like a regression.
         fitted = clone(classifier).fit(scaling.apply(rows), labels)
     return Model(str(classifier.method), scaling, fitted.voters_, fitted.classes_)
 

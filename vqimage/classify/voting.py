@@ -48,9 +48,11 @@ class Voters:
     def _by_neighbors(self, points: Floats, k: int) -> Floats:
         codes, distances = self.book.neighbors(points, k)
         votes = _closeness(distances) if self.weights == "distance" else np.ones(distances.shape)
-        votes += TIE_BREAK * 0.5 ** np.arange(k) * (votes > 0)
         cells = self.classes[codes] + self.class_count * np.arange(len(points))[:, None]
-        return np.bincount(cells.ravel(), votes.ravel(), len(points) * self.class_count).reshape(len(points), -1)
+        totals = np.bincount(cells.ravel(), votes.ravel(), len(points) * self.class_count)
+        leads = np.zeros(len(totals))
+        np.maximum.at(leads, cells.ravel(), (np.linspace(TIE_BREAK, 0, k) * (votes > 0)).ravel())
+        return (totals + leads).reshape(len(points), -1)
 
     def _by_class(self, points: Floats) -> Floats:
         projected, entries = self.book.projected(points), self.book.projected(self.book.vectors)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from vqimage.classify.validation import Validation
     from vqimage.files.tables import Columns, Table
 
+TRAINING_OPTIONS = ("methods", "size", "neighbors", "weights", "folds", "seed", "save")
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
@@ -56,7 +56,9 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
     show_default=True,
     help="For the folds and the learners.",
 )
-@click.option("--label", metavar="COLUMN", help="The labels' column: its name, or its number from 1. [default: found]")
+@click.option(
+    "--label", metavar="COLUMN", help="The labels' column: its name, or its number from 1 or -1. [default: found]"
+)
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="A column to leave out. May be repeated.")
 @click.option(
     "--header/--no-header", default=None, help="Whether a first row of numbers names the columns. [default: found]"
@@ -67,22 +69,7 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 @click.option("--model", "model_path", type=FILE, help="Label rows with a saved model, and train nothing.")
 @common.force_option
 @common.json_option
-def classify(
-    table: Path | None,
-    methods: str,
-    folds: int,
-    seed: int,
-    label: str | None,
-    ignore: tuple[str, ...],
-    header: bool | None,
-    decimal: str | None,
-    predict: Path | None,
-    save: Path | None,
-    model_path: Path | None,
-    force: bool,
-    as_json: bool,
-    **settings: object,
-) -> None:
+def classify(table: Path | None, model_path: Path | None, **options: Any) -> None:
     """Cross-validate k-NN, LVQ and k-means on a table of numbers with one column of labels. Features are scaled.
 
     \b
@@ -91,31 +78,43 @@ def classify(
       vqimage classify flowers.csv --methods lvq1,glvq --size 12 --save flowers.json
       vqimage classify --model flowers.json --predict new.csv
     """
-    from vqimage.files.model_files import load_model, save_model
-
-    opened = partial(_opened, header=header, decimal=decimal)
     if model_path:
-        if save or not (unlabelled := predict or table):
-            raise click.UsageError("--model needs a table to label, and does not go with --save")
-        with common.failures(model_path):
-            saved = load_model(model_path)
-        _print_labels(opened, unlabelled, *saved, as_json)
-        return
-    if table is None:
+        _apply_model(model_path, table, **options)
+    elif table:
+        _learn(table, **options)
+    else:
         raise click.UsageError("give a TABLE to learn from, or a --model")
+
+
+def _apply_model(model_path: Path, table: Path | None, predict: Path | None, **options: Any) -> None:
+    from vqimage.files.model_files import load_model
+
+    for name in TRAINING_OPTIONS:
+        if click.get_current_context().get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
+            raise click.UsageError(f"--{name} is for training, and does not go with --model")
+    if (table and predict) or not (unlabelled := table or predict):
+        raise click.UsageError("--model needs one table to label")
+    with common.failures(model_path):
+        model, columns = load_model(model_path)
+    _print_labels(unlabelled, model, columns, options)
+
+
+def _learn(table: Path, methods: str, predict: Path | None, save: Path | None, **options: Any) -> None:
     _check_methods(common.items(methods))
-    common.check_free(save, force)
+    common.check_free(save, options["force"])
 
     from vqimage.classify.estimator import Classifier
     from vqimage.classify.validation import cross_validate, train
+    from vqimage.files.model_files import save_model
 
-    classifiers = {
-        method: Classifier(method, random_state=seed).set_params(**settings) for method in common.items(methods)
-    }
-    with opened(table) as cells:
-        rows, labels, columns = cells.for_training(label, ignore)
-        results = [cross_validate(classifier, rows, labels, folds, seed) for classifier in classifiers.values()]
-    if as_json and not predict:
+    settings = [options[name] for name in ("size", "neighbors", "seed", "weights")]
+    classifiers = {method: Classifier(method, *settings) for method in common.items(methods)}
+    with _opened(table, options) as cells:
+        rows, labels, columns = cells.for_training(options["label"], options["ignore"])
+        results = [
+            cross_validate(each, rows, labels, options["folds"], options["seed"]) for each in classifiers.values()
+        ]
+    if options["as_json"] and not predict:
         common.print_json([asdict(result) for result in results])
     else:
         _print_results(results, err=predict is not None)
@@ -126,9 +125,9 @@ def classify(
         with common.failures(table):
             model = train(classifiers[best], rows, labels)
             if save:
-                save_model(save, model, columns, overwrite=force)
+                save_model(save, model, columns, overwrite=options["force"])
         if predict:
-            _print_labels(opened, predict, model, columns, as_json)
+            _print_labels(predict, model, columns, options | {"label": None, "ignore": ()})
 
 
 def _check_methods(methods: list[str]) -> None:
@@ -140,11 +139,11 @@ def _check_methods(methods: list[str]) -> None:
 
 
 @contextmanager
-def _opened(path: Path, header: bool | None, decimal: str | None) -> Iterator[Table]:
+def _opened(path: Path, options: dict[str, Any], like: Columns | None = None) -> Iterator[Table]:
     from vqimage.files.tables import Table
 
     with common.failures(path):
-        table = Table.read(path, header=header, decimal=decimal)
+        table = Table.read(path, header=options["header"], decimal=options["decimal"], like=like)
         try:
             yield table
         finally:
@@ -173,18 +172,16 @@ def _print_results(results: list[Validation], *, err: bool) -> None:
     click.echo(f"\nAlways naming the largest class: {results[0].baseline:.1%}", err=err)
 
 
-def _print_labels(
-    opened: Callable[[Path], AbstractContextManager[Table]], path: Path, model: Model, columns: Columns, as_json: bool
-) -> None:
+def _print_labels(path: Path, model: Model, columns: Columns, options: dict[str, Any]) -> None:
     import csv
 
-    with opened(path) as table:
-        rows, known = table.for_predicting(columns)
+    with _opened(path, options, columns) as table:
+        rows, known = table.for_predicting(columns, options["label"], options["ignore"])
         labels = model.predict(rows)
-        if known is not None and (given := (known != "") & (known != "?")).any():
+        if known is not None and (given := known != "").any():
             table.notes.append(f"{(labels == known)[given].mean():.1%} of its {given.sum():,} labels are matched")
     found = list(zip((row.number for row in table.rows), labels.tolist(), strict=True))
-    if as_json:
+    if options["as_json"]:
         common.print_json([{"row": number, "label": label} for number, label in found])
     else:
         writer = csv.writer(sys.stdout, lineterminator="\n")

@@ -53,7 +53,7 @@ def failures(subject: object = None) -> Iterator[None]:
         raise
     except (OSError, ValueError, MemoryError) as error:
         named = subject is not None and not getattr(error, "filename", None)
-        raise click.ClickException(printable(f"{subject}: " * named + explain(error))) from error
+        raise click.ClickException(printable(f"{subject}: {explain(error)}" if named else explain(error))) from error
 
 
 def check_free(path: Path | None, force: bool) -> None:

@@ -9,7 +9,13 @@ from vqimage.cli import common
 
 @click.command(short_help="Compare k-means and LVQ on images.")
 @common.inputs_argument
-@click.option("--methods", metavar="M,...", default="kmeans,scipy,lvq", show_default=True, help="knn is one more.")
+@click.option(
+    "--methods",
+    metavar="M,...",
+    default="kmeans,scipy,lvq",
+    show_default=True,
+    help="Also knn, and with --labels any LVQ rule.",
+)
 @click.option("--colors", metavar="N,...", default="16,256", show_default=True, help="The palette sizes.")
 @click.option(
     "--labels", metavar="MASK", type=click.Path(path_type=Path), help="An image with one flat colour for each class."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -81,7 +82,7 @@ def compress(
     """
     from vqimage.api import batch, plans
 
-    output = PIPE if output is None and inputs == (PIPE,) else output
+    output = PIPE if output == "/dev/stdout" or (output is None and inputs == (PIPE,)) else output
     with common.usage_errors():
         look, goal = batch.checked_settings(settings)
         if PIPE in (*inputs, output):
@@ -111,6 +112,8 @@ def _through_pipe(source: str, target: str, look: Look, goal: Goal, force: bool)
     from vqimage.files.sources import image_bytes
 
     stdout = sys.stdout.buffer
+    if target.endswith(("/", os.sep)) or Path(target).is_dir():
+        raise ValueError(f"{target} is a folder, and an image from a pipe has no name of its own")
     if target != PIPE:
         goal = goal._replace(format=plans.format_for_name(Path(target), goal.format))
     elif stdout.isatty():
@@ -152,6 +155,8 @@ def _line(outcome: Outcome) -> str:
     )
     if outcome.kept:
         return f"{names}: kept the original, {outcome.bytes_after:,} bytes: {outcome.note}"
+    if outcome.colors is None:
+        return f"{names}: {_change([outcome])}, with all its colours: {outcome.note}"
     score = "" if outcome.score is None else f", SSIMULACRA2 {outcome.score:.1f}"
     return f"{names}: {_change([outcome])}, {outcome.colors} colours{score}, {outcome.seconds:.2f} s"
 

@@ -28,7 +28,7 @@ def k_nearest(points: Floats, entries: Floats, k: int) -> Found:
     features = points.shape[1]
     tree_pays = (
         features <= TREE_MOST_FEATURES
-        and len(entries) >= k * 64 << features // 2
+        and len(entries) >= k * 64 * 2 ** (features // 2)
         and len(points) >= TREE_PAYS_FROM_POINTS
     )
     codes, squares = (by_tree if tree_pays else by_product)(points, entries, k)
@@ -67,14 +67,12 @@ def by_product(points: Floats, entries: Floats, k: int) -> Found:
     unit = float(np.clip(reach, 1e-150, 1e300))
     columns = _extended(entries, centre, unit)
     columns[:, :-2] *= -2
-    columns[:, -2:] = columns[:, :-3:-1].copy()
+    columns[:, [-2, -1]] = columns[:, [-1, -2]]  # So that each squared length meets a 1.
     tiles = spans(len(entries), TILE_ENTRIES)
 
     def search(span: slice) -> None:
-        ranking, rows = (
-            Ranking(points[span], entries, codes[span], squares[span]),
-            _extended(points[span], centre, unit),
-        )
+        ranking = Ranking(points[span], entries, codes[span], squares[span])
+        rows = _extended(points[span], centre, unit)
         for tile in tiles:
             ranking.sift(rows @ columns[tile].T, tile.start, unit * unit)
 

@@ -77,7 +77,7 @@ def number(cell: str, mark: str) -> float | None:
 
 def _rows(text: str, delimiter: str) -> Iterable[Row]:
     lines = io.StringIO(text, newline=None)
-    spaced = (line.expandtabs().strip() for line in lines)
+    spaced = (re.sub("^# +", "#", line.expandtabs().strip()) for line in lines)
     reader = csv.reader(spaced if delimiter == " " else lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ class Mask(NamedTuple):
 
 def read_mask(mask: Source, pixels: Bytes) -> Mask:
     """The classes of an (H, W) array are its values. Those of an image are its grey levels, or else its hex codes."""
+    mask = _as_array_if_deep(np.asarray(mask) if isinstance(mask, list | np.ndarray) else mask)
     if isinstance(mask, np.ndarray) and mask.ndim == 2:
         if mask.dtype.kind == "f":
             require_finite(mask, "labels")
@@ -41,3 +43,18 @@ def read_mask(mask: Source, pixels: Bytes) -> Mask:
     if numbers.max() < 0:
         raise ValueError("labels gives no visible pixel a class")
     return Mask(classes, numbers)
+
+
+def _as_array_if_deep(mask: Source) -> Source:
+    """The classes 1 and 2 of a 16-bit mask would be one level in 8 bits."""
+    from PIL import Image
+
+    if isinstance(mask, np.ndarray):
+        return mask
+    if not isinstance(mask, Image.Image):
+        picture = read(mask)
+        if picture.format not in ("png", "tiff"):
+            return picture.pixels
+        image = Image.open(io.BytesIO(picture.data or b""))
+        return np.asarray(image) if image.mode.startswith("I") else picture.pixels
+    return np.asarray(mask) if mask.mode.startswith("I") else mask

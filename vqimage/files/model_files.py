@@ -56,11 +56,8 @@ def load_model(path: Path) -> tuple[Model, Columns]:
 def _model(content: dict[str, Any]) -> tuple[Model, Columns]:
     book = CodeBook(content["entries"], content["entry_classes"], content["projection"])
     means, spreads = (as_points([content[name]], name)[0] for name in ("means", "spreads"))
-    classes, numbers, columns = (
-        np.array(content["classes"], str),
-        np.asarray(book.labels),
-        Columns(**content["columns"]),
-    )
+    classes, numbers = np.array(content["classes"], str), np.asarray(book.labels)
+    columns = Columns(**content["columns"])
     agreeing = (
         len(means) == len(spreads) == len(columns.features) == book.vectors.shape[1]
         and spreads.min() > 0

@@ -60,6 +60,18 @@ def read_file(data: bytes, format: str) -> Picture:
     return picture
 
 
+def unread_png(image: Image.Image) -> bytes | None:
+    """The file of a PNG that was only opened. Pillow would lose its colour space, and misread some transparency."""
+    file = getattr(image, "fp", None)
+    if image.format != "PNG" or not getattr(image, "tile", None) or file is None or file.closed:
+        return None
+    place = file.tell()
+    file.seek(0)
+    data: bytes = file.read()
+    file.seek(place)
+    return data
+
+
 def read_image(image: Image.Image, data: bytes | None = None) -> Picture:
     """`data` is the file that `image` was opened from, if the image is ours to use up."""
     check_size(*image.size)

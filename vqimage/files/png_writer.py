@@ -10,12 +10,13 @@ from vqimage.core.arrays import Bytes
 from vqimage.files.deflate_writer import zlib_stream
 from vqimage.files.picture import Picture, Tags
 from vqimage.files.png_chunks import ANIMATION_CONTROL, FRAME_CONTROL, HEADER, SIGNATURE, Chunk, write_chunk
-from vqimage.files.png_raster import INDEXED, RGBA
+from vqimage.files.png_raster import CHANNELS, INDEXED, RGB, RGBA
 from vqimage.image import tuning
 from vqimage.image.patch import Patch
+from vqimage.image.pixels import is_opaque
 
 NO_FILTER, UP_FILTER = 0, 2
-DRAW_OVER = 1
+REPLACE, DRAW_OVER = 0, 1
 TRIAL_LEVEL = 4
 
 
@@ -48,8 +49,10 @@ def write_png(patches: Iterable[Patch], picture: Picture, budget: tuning.Budget)
 def write_true_color_png(picture: Picture) -> bytes:
     """A still with all its colours."""
     height, width, _ = picture.pixels.shape
-    stream = deflate.zlib_compress(_lines(picture.pixels.reshape(height, -1), 8, UP_FILTER))
-    return _file(HEADER.pack(width, height, 8, RGBA, 0, 0, 0), picture.tags, [(b"IDAT", bytes(stream))])
+    color_type = RGB if is_opaque(picture.pixels) else RGBA
+    samples = picture.pixels[..., : CHANNELS[color_type]]
+    stream = deflate.zlib_compress(_lines(samples.reshape(height, -1), 8, UP_FILTER))
+    return _file(HEADER.pack(width, height, 8, color_type, 0, 0, 0), picture.tags, [(b"IDAT", bytes(stream))])
 
 
 def _file(header: bytes, tags: Tags, body: list[Chunk]) -> bytes:
@@ -64,7 +67,8 @@ def _frame_control(number: int, patch: Patch) -> bytes:
     seconds = Fraction(patch.milliseconds / 1000)
     seconds = seconds.limit_denominator(0xFFFF // (int(seconds) + 1) or 1)
     place = (width, height, patch.left, patch.top)
-    return FRAME_CONTROL.pack(number, *place, *seconds.as_integer_ratio(), patch.cleared, DRAW_OVER if number else 0)
+    blending = DRAW_OVER if number and not patch.replaces else REPLACE
+    return FRAME_CONTROL.pack(number, *place, *seconds.as_integer_ratio(), patch.cleared, blending)
 
 
 def _smallest_stream(patch: Patch, depths: set[int], budget: tuning.Budget) -> tuple[int, bytes]:

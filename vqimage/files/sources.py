@@ -70,9 +70,9 @@ def read(source: Source) -> Picture:
     elif hasattr(source, "read"):
         picture = _decode(image_bytes(cast(BinaryIO, source)))
     elif hasattr(source, "getbands"):
-        from vqimage.files.pillow_reader import read_image
+        from vqimage.files.pillow_reader import read_image, unread_png
 
-        picture = read_image(source)
+        picture = _decode(data) if (data := unread_png(source)) else read_image(source)
     else:
         raise TypeError(
             f"source must be a path, bytes, a binary file, a Pillow image, an array or an Animation, "
@@ -84,7 +84,8 @@ def read(source: Source) -> Picture:
 def read_still(source: Source) -> Picture:
     picture = read(source)
     if picture.count > 1:
-        raise ValueError(f"source is an animation of {picture.count} frames, where a still is needed")
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "source"
+        raise ValueError(f"{name} is an animation of {picture.count} frames, where a still is needed")
     return picture
 
 
@@ -100,9 +101,9 @@ def each_source(sources: Source | Iterable[Source]) -> Iterator[Source]:
 
 def image_bytes(file: BinaryIO) -> bytes:
     """All of a file, unless its start shows that it is no image: a film is refused before it is read."""
-    start = file.read(SIGNATURE_BYTES)
-    if not isinstance(start, bytes):
+    if not isinstance(file.read(0), bytes):
         raise TypeError("source must be a file opened in binary mode")
+    start = file.read(SIGNATURE_BYTES)
     if len(start) == SIGNATURE_BYTES:
         format_of(start)
     return start + file.read()
@@ -128,6 +129,8 @@ def _decode(data: bytes) -> Picture:
 
 
 def _assemble(animation: Animation) -> Picture:
+    if not hasattr(animation.frames, "__len__"):
+        raise TypeError("frames must be a sequence such as a list, since they are read more than once")
     count, durations = len(animation.frames), np.asarray(animation.durations, float)
     if count == 0:
         raise ValueError("frames is empty")

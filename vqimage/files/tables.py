@@ -1,22 +1,26 @@
 """Reads a table of numbers with one column of labels, as people save them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from textwrap import shorten
 from unicodedata import normalize
 
 import numpy as np
 
 from vqimage.core.arrays import Array, Floats
 from vqimage.files import cells
-from vqimage.files.cells import TRIAL_ROWS, Row, is_missing, is_number
+from vqimage.files.cells import Row, is_missing, is_number
 from vqimage.files.errors import FileError
+from vqimage.files.table_layout import LABEL_NAMES, counts_up, lay_out, numeric_columns
 
 LARGEST_TABLE = 500_000_000
-LABEL_NAMES = ("label", "class", "target", "species", "category", "outcome")
-ROW_NAMES = ("", "id", "index", "row", "no", "no.", "#", "unnamed: 0")
-NO_LABEL = ("", "?")
+ROW_NAMES = re.compile(r"|(.* )?id|index|row|no\.?|#|unnamed: 0")
+# In a shorter table, a column may be all different or count up by chance.
+FEWEST_TELLING_ROWS = 11
+NO_LABEL = ("", "?", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL")
 
 
 @dataclass(frozen=True)
@@ -40,76 +44,86 @@ class Table:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def read(cls, path: Path, *, header: bool | None = None, decimal: str | None = None) -> "Table":
+    def read(
+        cls, path: Path, *, header: bool | None = None, decimal: str | None = None, like: Columns | None = None
+    ) -> "Table":
+        """`like` describes the training table, if this one has new rows."""
         if path.stat().st_size > LARGEST_TABLE:
             raise FileError(f"the file is past the limit of {LARGEST_TABLE // 10**6} MB")
         rows, delimiter = cells.split(path.read_bytes())
-        width = cells.usual_width(rows)
-        rows = [row for row in rows if not (row.cells[0].startswith("#") and sum(map(bool, row.cells)) < width / 2 + 1)]
-        numeric = _numeric_columns([row for row in rows if len(row.cells) == width])
-        if not numeric:
-            raise FileError("the file has no column of numbers")
-
-        start = next((place for place, row in enumerate(rows) if _is_data(row, numeric, width)), 0)
-        above = rows[start - 1].cells if start else []
-        titled = sum(map(bool, above)) > width / 2 or len(above) == width == 1
-        if not titled and (header or (header is None and _looks_numbered(rows[start:], numeric))):
-            start, above, titled = start + 1, rows[start].cells, True
-        names = _names(above, rows[-1], width) if titled else None
-        body = [_fitted(row, width) for row in rows[start:] if not (titled and row.cells == above)]
-        if not body:
-            raise FileError("the file has no rows below its header")
-        used = [
-            column for column in range(width) if (names and names[column]) or any(row.cells[column] for row in body)
-        ]
-        if len(used) < width:
-            body = [Row(row.number, [row.cells[column] for column in used]) for row in body]
-        return cls(body, names and [names[column] for column in used], delimiter, decimal)
+        names, body, skipped = lay_out(rows, header, (like.names or ()) if like else None)
+        notes = [f"skipped {len(skipped)} rows that hold no data, first row {skipped[0].number}"] if skipped else []
+        return cls(body, names, delimiter, decimal, notes)
 
     @property
     def width(self) -> int:
         return len(self.rows[0].cells)
 
     def for_training(self, label: str | None, ignored: Sequence[str]) -> tuple[Floats, Array, Columns]:
-        skipped = {self._find(column) for column in ignored}
-        skipped |= self._naming_columns(set(range(self.width)) - skipped - {label and self._find(label)})
-        remaining = [column for column in range(self.width) if column not in skipped]
-        label_column = self._guess_label(remaining) if label is None else self._find(label)
+        used = self._used_columns()
+        remaining = self._without(used, [*ignored, *filter(None, [label])])
+        remaining = [column for column in remaining if not self._names_rows(column, len(remaining))]
+        label_column = self._find(label) if label else self._guess_label(remaining)
         features = [column for column in remaining if column != label_column]
         if not features:
             raise FileError("the table has no column of numbers beside its labels")
 
         values, labels = self._numbers(features), self._labels(label_column)
-        known = ~np.isin(labels, NO_LABEL)
+        known = labels != ""
         if not known.any():
             raise FileError(f"{self._title(label_column)} has no labels")
         if not known.all():
-            self.notes.append(
-                f"left out {np.sum(~known)} rows without a label, first row {self.rows[known.argmin()].number}"
-            )
+            first = self.rows[known.argmin()].number
+            self.notes.append(f"left out {np.sum(~known)} rows without a label, first row {first}")
         classes, counts = np.unique(labels[known], return_counts=True)
         if lone := classes[counts == 1].tolist():
-            self.notes.append(f"only one row has the label {', '.join(map(repr, lone[:5]))}{', ...' * (len(lone) > 5)}")
-        return values[known], labels[known], Columns(self.width, features, label_column, self.names)
+            self.notes.append(f"only one row has the label {shorten(', '.join(map(repr, lone)), 80)}")
+        width = used[-1] + 1
+        return values[known], labels[known], Columns(width, features, label_column, self.names and self.names[:width])
 
-    def for_predicting(self, columns: Columns) -> tuple[Floats, Array | None]:
-        """The rows, and their labels if they have any. Columns go by name if both tables have names."""
+    def for_predicting(
+        self, columns: Columns, label: str | None = None, ignored: Sequence[str] = ()
+    ) -> tuple[Floats, Array | None]:
+        """The rows, and their labels if they have any: "" for a row without one."""
         if self.names and columns.names and self.names != columns.names:
-            wanted, own = ([_key(name) for name in names] for names in (columns.names, self.names))
-            for column in columns.features:
-                if own.count(wanted[column]) != 1 or wanted.count(wanted[column]) != 1:
-                    raise FileError(f"the model needs one column named {columns.names[column]!r}")
-            features = [own.index(wanted[column]) for column in columns.features]
-            label = own.index(wanted[columns.label]) if wanted[columns.label] in own else None
-        elif self.width == columns.width:
-            features, label = columns.features, columns.label
-        elif self.width == len(columns.features):
-            features, label = list(range(self.width)), None
-        elif self.width == columns.width - 1:
-            features, label = [column - (column > columns.label) for column in columns.features], None
+            features, label_column = self._by_name(columns, columns.names)
         else:
-            raise FileError(f"the table has {self.width} columns, and the model needs {len(columns.features)} features")
-        return self._numbers(features), None if label is None else self._labels(label)
+            features, label_column = self._by_place(columns, [*ignored, *filter(None, [label])])
+        label_column = self._find(label) if label else label_column
+        return self._numbers(features), None if label_column is None else self._labels(label_column)
+
+    def _by_name(self, columns: Columns, names: list[str]) -> tuple[list[int], int | None]:
+        wanted, own = list(map(_key, names)), list(map(_key, self.names or ()))
+        for column in columns.features:
+            if own.count(wanted[column]) != 1 or wanted.count(wanted[column]) != 1:
+                raise FileError(f"the model needs one column named {names[column]!r}")
+        label = own.index(wanted[columns.label]) if wanted[columns.label] in own else None
+        return [own.index(wanted[column]) for column in columns.features], label
+
+    def _by_place(self, columns: Columns, left_out: Sequence[str]) -> tuple[list[int], int | None]:
+        """The features alone, or the training table's columns with or without its labels."""
+        # Blank columns at the end may be missing values, or only delimiters.
+        for width in range(self.width, self._used_columns()[-1], -1):
+            own = self._without(range(width), left_out)
+            if len(own) == columns.width:
+                return [own[column] for column in columns.features], own[columns.label]
+            if len(own) == len(columns.features):
+                return own, None
+            if len(own) == columns.width - 1:
+                return [own[column - (column > columns.label)] for column in columns.features], None
+        raise FileError(f"the table has {len(own)} columns, and the model needs {len(columns.features)} features")
+
+    def _used_columns(self) -> list[int]:
+        named = self.names or [""] * self.width
+        return [column for column in range(self.width) if named[column] or any(row.cells[column] for row in self.rows)]
+
+    def _without(self, columns: Iterable[int], left_out: Sequence[str]) -> list[int]:
+        places = set(map(self._find, left_out))
+        return [column for column in columns if column not in places]
+
+    @cached_property
+    def _numeric(self) -> set[int]:
+        return numeric_columns(self.rows)
 
     def _column(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.rows]
@@ -126,23 +140,19 @@ class Table:
         choices = f"one of {', '.join(map(repr, self.names))}, or " if self.names else ""
         raise FileError(f"there is no column {column!r}: give {choices}a number from 1 to {self.width}")
 
-    def _naming_columns(self, columns: set[int]) -> set[int]:
+    def _names_rows(self, column: int, columns_left: int) -> bool:
         """Row names and numbers say nothing about new rows, and in a sorted table they give the labels away."""
-        numeric, found = _numeric_columns(self.rows), set()
-        for column in sorted(columns):
-            named_so = bool(self.names) and _key((self.names or [])[column]) in ROW_NAMES
-            if (named_so or (column not in numeric and len(self.rows) > 10)) and len(set(self._column(column))) == len(
-                self.rows
-            ):
-                self.notes.append(f"left out {self._title(column)}, which only names the rows")
-                found.add(column)
+        values = self._column(column)
+        titled_so = self.names and ROW_NAMES.fullmatch(_key(self.names[column]))
+        numbers_them = columns_left > 2 and values[0] in ("0", "1") and counts_up(values)
+        looks_so = len(values) >= FEWEST_TELLING_ROWS and (numbers_them or column not in self._numeric)
+        if found := bool(titled_so or looks_so) and len(set(values)) == len(values):
+            self.notes.append(f"left out {self._title(column)}, which only names the rows")
         return found
 
     def _guess_label(self, columns: list[int]) -> int:
-        numeric = _numeric_columns(self.rows)
-        texts = [
-            column for column in columns if column not in numeric and not all(map(is_missing, self._column(column)))
-        ]
+        filled = [column for column in columns if not all(map(is_missing, self._column(column)))]
+        texts = [column for column in filled if column not in self._numeric]
         named = [column for column in columns if self.names and _key(self.names[column]) in LABEL_NAMES]
         few = [
             column
@@ -161,12 +171,14 @@ class Table:
         return candidates[0]
 
     def _labels(self, column: int) -> Array:
-        """Labels that are numbers are compared as numbers, so that 1 and 1.0 are one class."""
-        labels, spellings = [normalize("NFC", label) for label in self._column(column)], {}
-        distinct = [label for label in dict.fromkeys(labels) if label not in NO_LABEL]
-        if all(re.fullmatch(r"[-+]?(0|[1-9][0-9]*)([.,]0*)?", label) for label in distinct):
-            spellings = {label: str(int(re.split("[.,]", label)[0])) for label in distinct}
-        return np.array([spellings.get(label, label) for label in labels])
+        """Whole numbers are compared as numbers, so that 1 and 1.0 are one class. A missing label is ""."""
+        labels = self._column(column)
+        spellings = {label: normalize("NFC", label) for label in set(labels).difference(NO_LABEL)}
+        numbers = {label: cells.number(label.replace(",", "."), ".") for label in spellings}
+        are_codes = any(re.match(r"0\d|[^.,]{16}", label) for label in spellings)  # 007, or too long for a float.
+        if not are_codes and all(number is not None and number % 1 == 0 for number in numbers.values()):
+            spellings = {label: f"{number:.0f}" for label, number in numbers.items()}
+        return np.array([spellings.get(label, "") for label in labels])
 
     def _numbers(self, columns: list[int]) -> Floats:
         texts = [self._column(column) for column in columns]
@@ -191,57 +203,8 @@ class Table:
     def _hint(self, cell: str, column: int, mark: str | None) -> str:
         if is_number(cell):
             return f" with the table's decimal mark, {mark!r}"
-        return "" if column in _numeric_columns(self.rows) else f"; --ignore {column + 1} leaves that column out"
-
-
-def _names(header: list[str], row: Row, width: int) -> list[str]:
-    unnamed_first = len(header) == width - 1 and row.cells[-1]  # R leaves its row names out of the header.
-    return ([""] * bool(unnamed_first) + header + [""] * width)[:width]
+        return "" if column in self._numeric else f"; --ignore {column + 1} leaves that column out"
 
 
 def _key(name: str) -> str:
     return " ".join(name.casefold().replace("_", " ").split())
-
-
-def _numeric_columns(rows: list[Row]) -> set[int]:
-    sample = rows[:: len(rows) // TRIAL_ROWS + 1]
-    columns = enumerate(zip(*(row.cells for row in sample), strict=True))
-    return {
-        place
-        for place, column in columns
-        if 2 * sum(map(is_number, column)) >= max(1, sum(not is_missing(cell) for cell in column))
-    }
-
-
-def _is_data(row: Row, numeric: set[int], width: int) -> bool:
-    """Loosely, so that a first row with a fault is reported and not taken for a title."""
-    filled = [row.cells[column] for column in numeric if column < len(row.cells) and not is_missing(row.cells[column])]
-    if len(row.cells) == width and not filled:
-        return any(cell and is_missing(cell) for cell in row.cells)
-    return (
-        len(row.cells) > width / 2
-        and 2 * sum(map(is_number, row.cells)) >= max(len(filled), 1)
-        and (len(row.cells) == width or sum(map(is_number, row.cells)) > 1)
-    )
-
-
-def _looks_numbered(rows: list[Row], numeric: set[int]) -> bool:
-    """Whether the first row is a header of numbers such as 0, 1, 2 or 2020, 2021, 2022, which the next is not."""
-
-    def counts_up(row: Row) -> bool:
-        numbers = [
-            int(cell)
-            for column, cell in enumerate(row.cells)
-            if column in numeric and cell.isdecimal() and len(cell) < 9
-        ]
-        return len(numbers) >= max(len(numeric) - 1, 3) and numbers == list(
-            range(numbers[0], numbers[0] + len(numbers))
-        )
-
-    return counts_up(rows[0]) and not any(map(counts_up, rows[1:TRIAL_ROWS]))
-
-
-def _fitted(row: Row, width: int) -> Row:
-    if len(row.cells) < width or any(row.cells[width:]):
-        raise FileError(f"row {row.number} has {len(row.cells)} cells, where the others have {width}")
-    return row if len(row.cells) == width else Row(row.number, row.cells[:width])

@@ -26,7 +26,9 @@ class Canvas:
         self._entries = np.zeros(self._source.shape, np.int16)
         self._palette: Palette | None = None
 
-    def draw(self, pixels: Bytes, following: Bytes | None, palette: Palette | None, paint: Painter) -> Patch:
+    def draw(
+        self, pixels: Bytes, following: Bytes | None, palette: Palette | None, paint: Painter, *, replaces: bool
+    ) -> Patch:
         """The patch that shows `pixels`, on `palette` or on one of the painter's own."""
         source = packed(pixels)
         changed = source != self._source
@@ -42,34 +44,34 @@ class Canvas:
         self._source, self._palette = source, palette
 
         # Drawing over a pixel cannot make it more transparent, so this patch must cover it and then be cleared.
-        fading = None if following is None else _fading(source, packed(following))
+        fading = None if following is None or replaces else _fading(source, packed(following))
         box = _box_around(needed if fading is None else needed | fading)
         shown, entries, needed = self._shown[box], self._entries[box], needed[box]
 
         held = np.where(moving[box], np.int16(FREE), entries)
         if palette and palette.transparent_entry is not None:
-            # These can only be left alone: their entry is of another palette, or would add to their alpha.
-            held[~needed & ~moving[box] & ((held == FREE) | (shown < LEAST_OPAQUE))] = palette.transparent_entry
+            # These can only be left alone: their entry is of another palette.
+            held[~needed & ~moving[box] & (held == FREE)] = palette.transparent_entry
         top, left = box[0].start, box[1].start
         patch = paint(np.ascontiguousarray(pixels[box]), needed, Backdrop(held, unpacked(shown), (top, left)))
 
         drawn = packed(patch.image.to_array())
-        np.copyto(shown, drawn, where=drawn >= LEAST_VISIBLE)
+        np.copyto(shown, drawn, where=replaces or drawn >= LEAST_VISIBLE)
         np.copyto(entries, patch.image.indices, where=(drawn == shown) | (shown < LEAST_VISIBLE))
         self._blank[:] = False
         if fading is not None:
             self._blank[box], shown[:] = shown >= LEAST_VISIBLE, 0
-        return patch._replace(top=top, left=left, cleared=fading is not None)
+        return patch._replace(top=top, left=left, replaces=replaces, cleared=fading is not None)
 
 
-def see_through(held: Integers, needed: Array, transparent_entry: int | None) -> Integers:
+def see_through(held: Integers, needed: Array, palette: Palette) -> Integers:
     """Give the transparent entry to long runs of pixels that need no drawing. Short ones would only break up copies."""
-    if transparent_entry is None:
+    if palette.transparent_entry is None or palette.has_soft_alpha:
         return held
     run = tuning.SEE_THROUGH_RUN
     padded = np.pad(needed, ((0, 0), (0, -needed.shape[1] % run)))
     busy = padded.reshape(len(needed), -1, run).any(axis=2).repeat(run, axis=1)[:, : needed.shape[1]]
-    return np.where(busy, held, transparent_entry)
+    return np.where(busy, held, palette.transparent_entry)
 
 
 def _fading(now: Array, then: Array) -> Array | None:

@@ -3,11 +3,14 @@
 import numpy as np
 
 from vqimage.core.arrays import Bytes, Integers
+from vqimage.core.codebook import CodeBook
 from vqimage.core.search import nearest
+from vqimage.image.histogram import numbered
 from vqimage.image.palette import Palette
-from vqimage.image.pixels import is_opaque
+from vqimage.image.pixels import is_opaque, packed
 from vqimage.image.space import Space
 from vqimage.learners.base import Learner
+from vqimage.learners.lvq import LVQ
 
 SAMPLES = 16_000
 LEAST_PIXELS_A_CLASS = 200
@@ -22,9 +25,13 @@ def learn_labelled(colors: Bytes, numbers: Integers, size: int, learner: Learner
     chances = (LEAST_PIXELS_A_CLASS / np.maximum(counts, 1)).clip(SAMPLES / len(numbers)).clip(0, 1)[numbers]
     drawn = np.random.default_rng(0).random(len(numbers), np.float32) < chances
     channels = 3 if is_opaque(colors) else 4
-    points, weights = space.points(colors[drawn])[:, :channels].copy(), 1 / chances[drawn]
+    codes, (firsts, _) = numbered(numbers[drawn].astype(np.uint64) << 32 | packed(colors[drawn]))
+    points, weights = space.points(colors[drawn][firsts])[:, :channels].copy(), np.bincount(codes, 1 / chances[drawn])
+    classes = numbers[drawn][firsts]
 
-    book = learner.learn(points, size, weights=weights, labels=numbers[drawn])
+    book = learner.learn(points, size, weights=weights, labels=classes)
+    if book.projection is not None:  # Pixels are mapped by plain distance, so the entries must be right without it.
+        book = LVQ().train(CodeBook(book.vectors, book.labels), points, weights=weights, labels=classes)
     entries = space.colors(book.vectors)
     shares = np.bincount(nearest(points, space.points(entries)[:, :channels].copy())[0], weights, len(entries))
     order = np.argsort(-shares, kind="stable")

@@ -55,6 +55,10 @@ class Palette:
         return None if self.colors[entry, 3] else entry
 
     @property
+    def has_soft_alpha(self) -> bool:
+        return bool((self.colors[:, 3] % 255).any())
+
+    @property
     def index_bits(self) -> int:
         return max((len(self) - 1).bit_length(), 1)
 

@@ -15,5 +15,7 @@ class Patch(NamedTuple):
     left: int = 0
     top: int = 0
     milliseconds: float = 0
+    replaces: bool = False
+    """Whether even its transparent pixels replace what was there, which only an APNG can ask for."""
     cleared: bool = False
     """Whether the rectangle turns transparent when its time is up."""

@@ -36,11 +36,21 @@ class Clusterer(ABC):
         points, weights, labels = checked(points, weights, labels)
         if labels is None:
             return CodeBook(self.cluster(points, weights, size))
-        classes = np.unique(labels)
-        members = [labels == label for label in classes]
-        sizes = share_out(size, np.array([len(np.unique(points[rows], axis=0)) for rows in members]))
+        places = np.unique(points, axis=0, return_inverse=True)[1].ravel()
+        counted = _not_outvoted(places, weights, labels)
+        classes = np.unique(labels[counted])
+        members = [counted & (labels == label) for label in classes]
+        sizes = share_out(size, np.array([len(np.unique(places[rows])) for rows in members]))
         books = [self.cluster(points[rows], weights[rows], n) for rows, n in zip(members, sizes, strict=True)]
         return CodeBook(np.concatenate(books), np.repeat(classes, [len(book) for book in books]))
+
+
+def _not_outvoted(places: Integers, weights: Floats, labels: Array) -> Array:
+    """Where rows of several classes coincide, only the heaviest class counts, or their entries would tie for ever."""
+    pairs = np.unique(np.unique(labels, return_inverse=True)[1] * len(places) + places, return_inverse=True)[1]
+    votes, most = np.bincount(pairs, weights)[pairs], np.zeros(len(places))
+    np.maximum.at(most, places, votes)
+    return np.asarray(votes == most[places])
 
 
 def checked(points: object, weights: object, labels: object) -> tuple[Floats, Floats, Array | None]:
@@ -52,6 +62,8 @@ def checked(points: object, weights: object, labels: object) -> tuple[Floats, Fl
         if values is not None and values.shape != (len(rows),):
             raise ValueError(f"{name} must have the shape ({len(rows)},), one for each point, not {values.shape}")
     require_finite(amounts, "weights")
+    if classes is not None and classes.dtype.kind in "fO" and np.any((classes != classes) | (classes == None)):  # noqa: E711
+        raise ValueError("labels contains NaN or None")
     if amounts.min() < 0 or amounts.max() == 0:
         raise ValueError("weights must not be negative or all zero")
     counted = slice(None) if amounts.all() else amounts > 0

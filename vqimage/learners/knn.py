@@ -12,10 +12,21 @@ from vqimage.learners.kmeans import KMeans
 
 
 @dataclass(frozen=True)
-class KNN(Clusterer):
-    """Every labelled row if `size` allows. Otherwise the row nearest to each k-means entry, after `rounds` rounds."""
+class CentralRows(Clusterer):
+    """The row nearest to each k-means entry, after `rounds` rounds."""
 
     rounds: int = 12
+
+    def cluster(self, points: Floats, weights: Floats, size: int) -> Floats:
+        means = KMeans(self.rounds).cluster(points, weights, size)
+        codes, distances = nearest(points, means)
+        order = np.lexsort([distances, codes])
+        closest = order[np.flatnonzero(np.diff(codes[order], prepend=-1))]
+        return fill_up(points[closest], points, weights, size)
+
+
+class KNN(CentralRows):
+    """Every labelled row if `size` allows, and otherwise the central ones."""
 
     def learn(
         self, points: Floats, size: int, *, weights: Floats | None = None, labels: Array | None = None
@@ -25,10 +36,3 @@ class KNN(Clusterer):
         if classes is not None and size >= len(rows):
             return CodeBook(rows.copy(), classes.copy())
         return super().learn(rows, size, weights=amounts, labels=classes)
-
-    def cluster(self, points: Floats, weights: Floats, size: int) -> Floats:
-        means = KMeans(self.rounds).cluster(points, weights, size)
-        codes, distances = nearest(points, means)
-        order = np.lexsort([distances, codes])
-        closest = order[np.flatnonzero(np.diff(codes[order], prepend=-1))]
-        return fill_up(points[closest], points, weights, size)

@@ -6,6 +6,7 @@ Hammer's (GMLVQ, 2009). docs/methods.md gives their formulas.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from vqimage.core.arrays import Array, Floats, Integers, require_whole
 from vqimage.core.codebook import CodeBook, Epoch
 from vqimage.learners import lvq_kernel
 from vqimage.learners.base import checked, draw, fill_up
-from vqimage.learners.knn import KNN
+from vqimage.learners.knn import CentralRows
 
 
 class _Rule(NamedTuple):
@@ -68,11 +69,10 @@ class LVQ:
             raise ValueError(f"rule must be one of lvq, {', '.join(RULES)}, not {self.rule!r}")
         if self.epochs is not None:
             require_whole(self.epochs, "epochs", 0)
-        for name in ("rate", "window", "epsilon"):
-            if getattr(self, name) is not None and not 0 <= getattr(self, name) < 1:
-                raise ValueError(f"{name} must be at least 0 and less than 1, not {getattr(self, name)!r}")
-        if not 0 <= self.steepness < np.inf:
-            raise ValueError(f"steepness must be a number of at least 0, not {self.steepness!r}")
+        for name, limit in (("rate", 1), ("window", 1), ("epsilon", 1), ("steepness", np.inf)):
+            value = (self.rate or 0) if name == "rate" else getattr(self, name)
+            if not (isinstance(value, Real) and 0 <= float(value) < limit):
+                raise ValueError(f"{name} must be a number of at least 0 and less than {limit}, not {value!r}")
 
     def learn(
         self, points: Floats, size: int, *, weights: Floats | None = None, labels: Array | None = None
@@ -80,7 +80,7 @@ class LVQ:
         """Train entries that start as well-spread rows of their own class."""
         require_whole(size, "size", 1)
         points, weights, labels = checked(points, weights, labels)
-        start = KNN(rounds=0 if labels is None else 4).learn(points, size, weights=weights, labels=labels)
+        start = CentralRows(rounds=0 if labels is None else 4).learn(points, size, weights=weights, labels=labels)
         book = self.train(start, points, weights=weights, labels=labels)
         if labels is None:
             return CodeBook(fill_up(book.vectors, points, weights, size), history=book.history)
@@ -94,6 +94,8 @@ class LVQ:
         start.check_features(points, "points")
         if labels is None and self.rule != "lvq":
             raise ValueError(f"{self.rule} needs labels; without them, use lvq")
+        if start.projection is not None and self.rule != "gmlvq":
+            raise ValueError("start has a projection, which only gmlvq can train")
         rule = COMPETITIVE_LEARNING if labels is None else RULES[BEST_GENERAL_RULE if self.rule == "lvq" else self.rule]
         draws = len(points) if np.ptp(weights) == 0 else max(len(points), DRAWS_AN_ENTRY * len(start))
         # The more rows pull at an entry, the smaller must each step be, or the noise throws it out of its class.

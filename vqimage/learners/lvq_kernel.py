@@ -9,11 +9,12 @@ from cython.cimports.libc.math import INFINITY, exp
 from vqimage.core.arrays import Floats, Integers
 
 RULE_NAMES = ("competitive", "lvq1", "olvq1", "lvq2.1", "lvq3", "glvq")
-COMPETITIVE = cython.declare(cython.int, 0)
-LVQ1 = cython.declare(cython.int, 1)
-OLVQ1 = cython.declare(cython.int, 2)
-LVQ3 = cython.declare(cython.int, 4)
-GLVQ = cython.declare(cython.int, 5)
+COMPETITIVE = cython.declare(cython.int, RULE_NAMES.index("competitive"))
+LVQ1 = cython.declare(cython.int, RULE_NAMES.index("lvq1"))
+OLVQ1 = cython.declare(cython.int, RULE_NAMES.index("olvq1"))
+LVQ3 = cython.declare(cython.int, RULE_NAMES.index("lvq3"))
+GLVQ = cython.declare(cython.int, RULE_NAMES.index("glvq"))
+NONE = cython.declare(cython.Py_ssize_t, -1)
 
 # An entry, its squared distance from the row, and the share of the way to the row that it moves: less than 0 repels.
 Move = cython.struct(entry=cython.Py_ssize_t, square=cython.double, step=cython.double)
@@ -45,8 +46,8 @@ class Trainer:
     def __init__(self, classes: Integers, settings: Settings) -> None:
         self.classes = classes
         self.rule = RULE_NAMES.index(settings.rule)
-        self.first_rate, window, self.epsilon, self.steepness = settings[1:]
-        self.window_ratio = ((1 - window) / (1 + window)) ** 2
+        self.first_rate, self.epsilon, self.steepness = settings.first_rate, settings.epsilon, settings.steepness
+        self.window_ratio = ((1 - settings.window) / (1 + settings.window)) ** 2
         self.squares, self.own_rates = np.empty(len(classes)), np.full(len(classes), self.first_rate)
 
     def train(
@@ -107,7 +108,7 @@ class Trainer:
         """Fill in the two moves for a row of class `label`, and return its error."""
         if self.rule == GLVQ:
             return self._decide_by_margin(label, rate, moves)
-        moves[0] = self._nearest(-1, -1, True)
+        moves[0] = self._nearest(NONE, NONE, True)
         moves[1] = Move(0, 0, 0)
         right: cython.bint = self.classes[moves[0].entry] == label
         if self.rule == COMPETITIVE:
@@ -119,8 +120,8 @@ class Trainer:
             own: cython.double = self.own_rates[moves[0].entry]
             moves[0].step = own if right else -own
             self.own_rates[moves[0].entry] = min(own / (1 + moves[0].step), self.first_rate)
-        else:
-            moves[1] = self._nearest(moves[0].entry, -1, True)
+        else:  # LVQ2.1 and LVQ3.
+            moves[1] = self._nearest(moves[0].entry, NONE, True)
             second_right: cython.bint = self.classes[moves[1].entry] == label
             if right != second_right and moves[0].square > self.window_ratio * moves[1].square:
                 moves[0].step = rate if right else -rate
@@ -135,7 +136,7 @@ class Trainer:
     def _decide_by_margin(
         self, label: cython.Py_ssize_t, rate: cython.double, moves: cython.pointer[Move]
     ) -> cython.double:
-        moves[0], moves[1] = self._nearest(-1, label, False), self._nearest(-1, label, True)
+        moves[0], moves[1] = self._nearest(NONE, label, False), self._nearest(NONE, label, True)
         total: cython.double = moves[0].square + moves[1].square
         if 0 < total < INFINITY:
             loss: cython.double = 1 / (1 + exp(self.steepness * (moves[1].square - moves[0].square) / total))
@@ -148,7 +149,7 @@ class Trainer:
     @cython.nogil
     @cython.exceptval(check=False)
     def _nearest(self, skipped: cython.Py_ssize_t, label: cython.Py_ssize_t, others: cython.bint) -> Move:
-        """Among the entries of class `label`, or among the `others`. At infinity if there is none."""
+        """Of class `label`, or of the `others`, but not the `skipped` entry. At infinity if there is none."""
         best: Move = Move(0, INFINITY, 0)
         entry: cython.Py_ssize_t
         for entry in range(self.squares.shape[0]):

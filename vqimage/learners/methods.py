@@ -28,5 +28,5 @@ def learner_for(method: str | Learner, *, labelled: bool = False, random_state: 
         from vqimage.learners.lvq import LVQ
 
         return LVQ(str(method), random_state=random_state)
-    names = ", ".join(PALETTE_METHODS + LABELLED_METHODS * labelled)
+    names = ", ".join(PALETTE_METHODS + LABELLED_METHODS if labelled else PALETTE_METHODS)
     raise ValueError(f"method must be one of {names}, or a learner, not {method!r}")

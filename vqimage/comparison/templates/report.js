@@ -33,9 +33,10 @@ function plot(svg, title, across, label, ticks) {
   for (const method of methods) {
     const rows = data.rows.filter((row) => row.method === method);
     const points = rows.map((row) => [x(across(row)), y(row[measure])]);
-    shape(svg, "polyline", { points: points.join(" "), fill: "none", stroke: colorOf(method), "stroke-width": 1.5 });
+    const size = methods.length - methods.indexOf(method); // Later ones are thinner, so that ties hide nothing.
+    shape(svg, "polyline", { points: points.join(" "), fill: "none", stroke: colorOf(method), "stroke-width": 1.5 * size });
     points.forEach(([cx, cy], place) => {
-      const dot = shape(svg, "circle", { cx, cy, r: 3.5, fill: colorOf(method) });
+      const dot = shape(svg, "circle", { cx, cy, r: 1 + 2 * size, fill: colorOf(method) });
       shape(dot, "title", {}, `${method}: ${rows[place][measure].toFixed(2)}`);
     });
   }

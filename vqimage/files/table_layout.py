@@ -1,0 +1,118 @@
+"""Finds a table's header and data among the titles, comments and footers that people put around them."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from vqimage.files.cells import TRIAL_ROWS, Row, is_missing, is_number, usual_width
+from vqimage.files.errors import FileError
+
+LABEL_NAMES = ("label", "class", "target", "species", "category", "outcome")
+FEWEST_NUMBERED_COLUMNS = 3
+
+
+class Layout(NamedTuple):
+    names: list[str] | None
+    body: list[Row]
+    """All of one width."""
+    skipped: list[Row]
+
+
+def lay_out(rows: list[Row], header: bool | None, expected: Collection[str] | None) -> Layout:
+    """`header` says whether a first row of numbers names the columns. `expected` are names that it might have."""
+    width = usual_width(rows)
+    numeric = numeric_columns([row for row in rows if len(row.cells) == width])
+    if not numeric:
+        raise FileError("the file has no column of numbers")
+    is_data = [_is_data(row, numeric, width) and not _is_comment(row, numeric, width) for row in rows]
+    start = is_data.index(True) if any(is_data) else 0
+    if header or (header is None and _is_header_of_numbers(rows[start:], numeric, expected)):
+        start += 1
+
+    title = max(reversed(rows[:start]), key=lambda row: _merit_as_header(row, width), default=None)
+    title = title if title and _merit_as_header(title, width) else None
+    end = len(rows)
+    while end > start and _is_footer(rows[end - 1], width):
+        end -= 1
+    body = [
+        _fitted(row, width)
+        for row in rows[start:end]
+        if not _is_comment(row, numeric, width) and not (title and row.cells == title.cells)
+    ]
+    if not body:
+        raise FileError("the file has no rows below its header")
+    used = {row.number for row in [*body, title] if row}
+    return Layout(title and _names(title, body[-1]), body, [row for row in rows if row.number not in used])
+
+
+def numeric_columns(rows: list[Row]) -> set[int]:
+    """Those where at least half of the cells that hold something are numbers."""
+    sample = rows[:: len(rows) // TRIAL_ROWS + 1]
+    columns = enumerate(zip(*(row.cells for row in sample), strict=True))
+    return {
+        place
+        for place, column in columns
+        if 2 * sum(map(is_number, column)) >= max(1, sum(not is_missing(cell) for cell in column))
+    }
+
+
+def counts_up(cells: list[str]) -> bool:
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
+    return bool(numbers) and numbers == list(range(numbers[0], numbers[0] + len(cells)))
+
+
+def _is_data(row: Row, numeric: set[int], width: int) -> bool:
+    """Loosely, so that a first row with a fault is reported and not taken for a title."""
+    filled = sum(not is_missing(cell) for column, cell in enumerate(row.cells) if column in numeric)
+    numbers, whole = sum(map(is_number, row.cells)), len(row.cells) == width
+    if whole and not filled:
+        return any(cell and is_missing(cell) for cell in row.cells)
+    return 2 * len(row.cells) > width and 2 * numbers >= max(filled, 1) and (whole or numbers > 1)
+
+
+def _is_comment(row: Row, numeric: set[int], width: int) -> bool:
+    """A whole row that begins with text, such as the label #ff0000, is not one."""
+    first = row.cells[0]
+    return first.startswith("#") and (0 in numeric or len(row.cells) != width or not first[1:].isalnum())
+
+
+def _is_footer(row: Row, width: int) -> bool:
+    return 2 * sum(map(bool, row.cells)) <= width and not any(map(is_number, row.cells)) and bool(row.cells[0])
+
+
+def _is_header_of_numbers(rows: list[Row], numeric: set[int], expected: Collection[str] | None) -> bool:
+    """Such as "2020,2021,2022" or "400,410,class", where no row below is like it."""
+    if expected is not None:
+        return set(rows[0].cells) <= set(expected)
+
+    def is_like_one(row: Row) -> bool:
+        numbers = [cell for column, cell in enumerate(row.cells) if column in numeric and is_number(cell)]
+        numbered = len(numbers) >= max(len(numeric) - 1, FEWEST_NUMBERED_COLUMNS) and counts_up(numbers)
+        return numbered or any(cell.casefold() in LABEL_NAMES for cell in row.cells)
+
+    return is_like_one(rows[0]) and not any(map(is_like_one, rows[1 :: len(rows) // TRIAL_ROWS + 1]))
+
+
+def _merit_as_header(row: Row, width: int) -> int:
+    """Its different names, or 0 if it does not fit. A row of units has fewer than the header above it."""
+    names = [name for name in _uncommented(row) if name]
+    fits = len(names) == width if row.cells[0].startswith("#") else width < 2 * len(names) <= 2 * width
+    return len(set(names)) * fits
+
+
+def _uncommented(row: Row) -> list[str]:
+    """NumPy writes its header as a comment."""
+    first, *rest = row.cells
+    return [first.removeprefix("#").strip() or first, *rest]
+
+
+def _names(header: Row, row: Row) -> list[str]:
+    names, width = _uncommented(header), len(row.cells)
+    if len(names) == width - 1 and row.cells[-1]:  # R leaves its row names out of the header.
+        return ["", *names]
+    return (names + [""] * width)[:width]
+
+
+def _fitted(row: Row, width: int) -> Row:
+    if len(row.cells) < width or any(row.cells[width:]):
+        raise FileError(f"row {row.number} has {len(row.cells)} cells, where the others have {width}")
+    return row if len(row.cells) == width else Row(row.number, row.cells[:width])
