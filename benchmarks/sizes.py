@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from statistics import fmean, geometric_mean
 
+import numpy as np
 import oxipng
 
 import vqimage
@@ -21,19 +22,18 @@ def run(workshop):
     def row(folder, title, make):
         paths = workshop.folder(folder)
         with ThreadPoolExecutor(2) as pool:
-            ours, theirs = (list(pool.map(lambda path: _judged(path, make(path)), paths)), list(pool.map(peer, paths)))
-        sizes, scores, butteraugli, _ = (
-            zip(*pair, strict=True) for pair in zip(zip(*ours, strict=True), zip(*theirs, strict=True), strict=True)
-        )
-        gains = [mine - other for mine, other in scores]
+            ours = np.array(list(pool.map(lambda path: _judged(path, make(path)), paths)))
+            theirs = np.array(list(pool.map(peer, paths)))
+        (sizes, scores, butteraugli, gaps), (peer_sizes, peer_scores, peer_butteraugli, _) = ours.T, theirs.T
+        gains = scores - peer_scores
         return [
             f"`{folder}`",
             title,
-            f"{geometric_mean(mine / other for mine, other in sizes):.3f}",
+            f"{geometric_mean(sizes / peer_sizes):.3f}",
             f"{fmean(gains):+.2f}",
             f"{min(gains):+.1f}",
-            f"{geometric_mean(mine / other for mine, other in butteraugli):.2f}",
-            f"{max(gap for *_, gap in ours):.2f}",
+            f"{geometric_mean(butteraugli / peer_butteraugli):.2f}",
+            f"{max(gaps):.2f}",
         ]
 
     def rows():

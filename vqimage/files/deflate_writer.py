@@ -14,14 +14,16 @@ from vqimage.files.bits_kernel import BitWriter, code_widths, count_symbols
 from vqimage.image.deflate_symbols import DISTANCES, END_OF_BLOCK, LENGTHS, NO_DISTANCE
 
 ZLIB_HEADER = b"\x78\xda"
-BLOCK_TOKENS = 24_000
+# Statistics change within a small image, but hardly from one strip of a large one to the next.
+BLOCK_TOKENS, MOST_BLOCKS = 24_000, 16
 DYNAMIC_BLOCK = 2
 LENGTH_CODE_ORDER = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15]
 
 
 def zlib_stream(parses: Sequence[Integers], checksum: int) -> bytes:
     """The stream for consecutive runs of tokens, which spell out bytes whose Adler-32 is `checksum`."""
-    blocks = [block for tokens in parses for block in np.array_split(tokens, len(tokens) // BLOCK_TOKENS + 1)]
+    size = max(BLOCK_TOKENS, sum(map(len, parses)) // MOST_BLOCKS)
+    blocks = [block for tokens in parses for block in np.array_split(tokens, len(tokens) // size + 1)]
     written = in_parallel(lambda place: _block(blocks[place], place == len(blocks) - 1), range(len(blocks)))
     return b"".join([ZLIB_HEADER, *written, checksum.to_bytes(4)])
 
