@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.ndimage import binary_opening
 
-from tests.pictures import badge, decoded, few_colors, images, photo, rgba, saved, visible
+from tests.pictures import badge, decoded, few_colors, images, mean_gap, photo, rgba, saved, visible
 from vqimage import TargetError, compress, quantize
 from vqimage.image.ssimulacra import ssimulacra2
 
@@ -114,3 +115,18 @@ def test_save_refuses_the_wrong_suffix(tmp_path):
 def test_bad_goals_are_named(settings):
     with pytest.raises(ValueError, match=next(iter(settings))):
         compress(PHOTO, **settings)
+
+
+@given(
+    st.lists(st.sampled_from([1, 2, 11, 12, 13, 52, 63, 64, 65, 76, 259, 261, 520]), min_size=1, max_size=5),
+    st.booleans(),
+)
+def test_flat_runs_of_any_length_between_busy_spans_stay_exact(lengths, transparent):
+    flat = np.repeat(np.arange(len(lengths)) % 2 == 0, lengths)
+    flat = np.concatenate([flat, np.zeros(60, bool), flat[::-1]])
+    pixels = rgba(photo(30, len(flat))).copy()
+    pixels[:, flat] = (0, 0, 0, 0) if transparent else (0, 102, 255, 255)
+    result = decoded(compress(pixels).data)
+    wide = binary_opening(flat, np.ones(8))
+    assert np.array_equal(result[:, wide], pixels[:, wide])
+    assert mean_gap(result, pixels) < 5
