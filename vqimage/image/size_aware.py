@@ -30,7 +30,10 @@ class Trade(NamedTuple):
         lattice = Lattice(mapping)
 
         def spell(rows: Rows, smooth: Floats, indices: Bytes) -> Integers:
-            window, beam = Window(rows, lattice, self.price, self.search), Beam(rows, lattice, self.price)
+            # Rounded, because how NumPy sums depends on the CPU.
+            calm = min(round(float(smooth.mean(dtype=float)), 3) / tuning.BUSY_SMOOTHNESS, 1)
+            price = self.price * max(calm, tuning.LEAST_CALM) ** tuning.CALM_POWER
+            window, beam = Window(rows, lattice, price, self.search), Beam(rows, lattice, price)
             return tokens_kernel.map_strip(rows, window, beam, smooth, indices)
 
         return self._map(pixels, mapping, backdrop, tuning.DEFLATE_DIFFUSION, spell)

@@ -73,11 +73,13 @@ LZW_DIFFUSION = Diffusion(light=(0.55, 0.08, 0.12, 0.0, 0.03), color=(0.5, 0.08,
 # --- The price of a bit, in squared error ---
 
 # It is PRICE * (the palette's own error) ** PRICE_POWER, within the two bounds.
-PRICE, PRICE_POWER = 2.85, 0.36
+PRICE, PRICE_POWER = 2.92, 0.36
 LEAST_PRICE, MOST_PRICE_TO_ERROR = 0.01, 3.5
 ERROR_SAMPLES = 2000
 # With less texture than this there is little to copy from, and the price falls.
 FULL_PRICE_AREA, PRICE_AREA_POWER = 250_000, 0.33
+# A strip that is textured all over would lose the most, so below this mean smoothness the price falls.
+BUSY_SMOOTHNESS, CALM_POWER, LEAST_CALM = 0.25, 0.35, 0.4
 MOST_COLORS_FOR_PLAIN_DITHER = 16
 # Motion hides more than a still does.
 ANIMATED_GIF_PRICE = 13.0
