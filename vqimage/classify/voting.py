@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vqimage.core.arrays import Floats, Integers, require_whole
+from vqimage.core.arrays import Floats, Integers, require_whole, sums_by
 from vqimage.core.codebook import CodeBook
 
 WEIGHTS = ("uniform", "distance")
@@ -49,7 +49,7 @@ class Voters:
         codes, distances = self.book.neighbors(points, k)
         votes = _closeness(distances) if self.weights == "distance" else np.ones(distances.shape)
         cells = self.classes[codes] + self.class_count * np.arange(len(points))[:, None]
-        totals = np.bincount(cells.ravel(), votes.ravel(), len(points) * self.class_count)
+        totals = sums_by(cells.ravel(), votes.ravel(), len(points) * self.class_count)
         leads = np.zeros(len(totals))
         np.maximum.at(leads, cells.ravel(), (np.linspace(TIE_BREAK, 0, k) * (votes > 0)).ravel())
         return (totals + leads).reshape(len(points), -1)
@@ -64,4 +64,6 @@ class Voters:
 
 def _closeness(distances: Floats) -> Floats:
     """In inverse proportion to distance, with 1 for the nearest. An exact match leaves nothing for the rest."""
-    return np.divide(distances.min(axis=1, keepdims=True), distances, out=np.ones(distances.shape), where=distances > 0)
+    closeness = np.ones(distances.shape)
+    np.divide(distances.min(axis=1, keepdims=True), distances, out=closeness, where=distances > 0)
+    return closeness

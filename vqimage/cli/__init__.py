@@ -36,9 +36,14 @@ def main() -> None:
     gc.set_threshold(200_000)
     warnings.filterwarnings("ignore", module="PIL")  # What matters of them comes as an error.
     try:
-        command(prog_name="vqimage")
+        try:
+            command(prog_name="vqimage")
+        finally:
+            sys.stdout.flush()
     except SystemExit as end:
-        # Every file is closed by now. Leaving at once spares tearing down NumPy, and after Ctrl-C, waiting for workers.
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(int(end.code or 0))
+        status = int(end.code or 0)
+    except OSError as error:  # The commands catch all others, so this one is from writing the results.
+        click.echo(f"Error: standard output: {error.strerror}", err=True)
+        status = 1
+    # Every file is closed by now. Leaving at once spares tearing down NumPy, and after Ctrl-C, waiting for workers.
+    os._exit(status)

@@ -37,6 +37,11 @@ def as_points(values: object, name: str) -> Floats:
     return points
 
 
+def sums_by(groups: Integers, values: object, size: int = 0) -> Floats:
+    """The sum of the values in each of at least `size` groups. `np.bincount` gives integers when there are none."""
+    return np.bincount(groups, np.asarray(values), size).astype(float, copy=False)
+
+
 def require_finite(values: Array, name: str) -> None:
     if not np.isfinite(values).all():
         raise ValueError(f"{name} contains NaN or infinity")

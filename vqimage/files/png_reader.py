@@ -100,7 +100,7 @@ def _play(contents: _Contents) -> Iterator[Frame]:
             raise FileError("the APNG file is damaged: a frame lies outside the image")
         area = canvas[top : top + height, left : left + width]
         before, patch = area.copy(), contents.layout.decode(stream, width, height)
-        area[:] = alpha_composite(fromarray(before), fromarray(patch)) if blends else patch
+        area[:] = np.asarray(alpha_composite(fromarray(before), fromarray(patch))) if blends else patch
         yield Frame(canvas.copy(), 1000 * ticks / (ticks_a_second or 100))
         if disposal in (CLEAR, RESTORE):
             area[:] = 0 if disposal == CLEAR else before

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vqimage.core.arrays import Floats, Integers
+from vqimage.core.arrays import Floats, Integers, sums_by
 
 FIRST_COPY = 256
 END_OF_BLOCK = 256
@@ -24,7 +24,7 @@ def _alphabet(symbols: list[int], extra_bits: list[int], spans: list[int]) -> Al
     firsts = np.cumsum(spans) - spans
     spellings = np.column_stack([symbols, firsts, extra_bits]).astype(np.uint32).repeat(spans, axis=0)
     spellings[:, 1] = np.arange(len(spellings), dtype=np.uint32) - spellings[:, 1]
-    return Alphabet(spellings, np.bincount(symbols, extra_bits))
+    return Alphabet(spellings, sums_by(np.array(symbols), extra_bits))
 
 
 _length_bits = [max(0, step // 4 - 1) for step in range(28)]

@@ -72,7 +72,7 @@ class Dither:
         """The automatic kind lets some error go, which is calmer, unless the palette is too coarse to afford that."""
         if self.kind == "auto" and not mapping.is_coarse:
             return shares_of(tuning.AUTO_DIFFUSION)
-        kernel = DIFFUSIONS.get("floyd-steinberg" if self.kind == "auto" else self.kind, np.zeros((3, 5)))
+        kernel: Floats = DIFFUSIONS.get("floyd-steinberg" if self.kind == "auto" else self.kind, np.zeros((3, 5)))
         return kernel[..., None].repeat(4, axis=2)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vqimage.core.arrays import Array, Bytes, Floats, Integers
+from vqimage.core.arrays import Array, Bytes, Floats, Integers, sums_by
 from vqimage.core.distinct_kernel import Distinct, find_distinct
 from vqimage.image import histogram_kernel, tuning
 from vqimage.image.indexed import IndexedImage
@@ -39,7 +39,7 @@ class Histogram:
             step //= 2
             colors, votes = histogram_kernel.sample(packed(pixels), step)
         codes, (firsts, counts) = numbered(colors)
-        flatness = np.bincount(codes, votes) * float(step**2)
+        flatness = sums_by(codes, votes) * float(step**2)
         sampled = cls(colors[firsts], counts * float(step**2), flatness, has_transparent(pixels))
 
         # A graphic's rare colours are its letters and lines, and its long runs make counting them all cheap.
@@ -86,7 +86,7 @@ class Histogram:
 
     def _merged(self, keys: Array) -> Histogram:
         codes, (firsts, _) = numbered(keys)
-        counts, flatness = (np.bincount(codes, values).astype(float) for values in (self.counts, self.flatness))
+        counts, flatness = (sums_by(codes, values) for values in (self.counts, self.flatness))
         return Histogram(self.colors[firsts], counts, flatness, self.transparent)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vqimage.core.arrays import Bytes, Integers
+from vqimage.core.arrays import Bytes, Integers, sums_by
 from vqimage.core.codebook import CodeBook
 from vqimage.core.search import nearest
 from vqimage.image.histogram import numbered
@@ -26,13 +26,13 @@ def learn_labelled(colors: Bytes, numbers: Integers, size: int, learner: Learner
     drawn = np.random.default_rng(0).random(len(numbers), np.float32) < chances
     channels = 3 if is_opaque(colors) else 4
     codes, (firsts, _) = numbered(numbers[drawn].astype(np.uint64) << 32 | packed(colors[drawn]))
-    points, weights = space.points(colors[drawn][firsts])[:, :channels].copy(), np.bincount(codes, 1 / chances[drawn])
+    points, weights = space.points(colors[drawn][firsts])[:, :channels].copy(), sums_by(codes, 1 / chances[drawn])
     classes = numbers[drawn][firsts]
 
     book = learner.learn(points, size, weights=weights, labels=classes)
     if book.projection is not None:  # Pixels are mapped by plain distance, so the entries must be right without it.
         book = LVQ().train(CodeBook(book.vectors, book.labels), points, weights=weights, labels=classes)
     entries = space.colors(book.vectors)
-    shares = np.bincount(nearest(points, space.points(entries)[:, :channels].copy())[0], weights, len(entries))
+    shares = sums_by(nearest(points, space.points(entries)[:, :channels].copy())[0], weights, len(entries))
     order = np.argsort(-shares, kind="stable")
     return Palette(entries[order], shares[order], np.asarray(book.labels)[order])

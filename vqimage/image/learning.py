@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vqimage.core.arrays import Array, Bytes, Floats, Integers
+from vqimage.core.arrays import Array, Bytes, Floats, Integers, sums_by
 from vqimage.core.distinct_kernel import find_distinct
 from vqimage.core.search import nearest
 from vqimage.image import tuning
@@ -55,7 +55,7 @@ class PaletteLearner(NamedTuple):
         colors = _with_kept(space, colors, keep, size)
         colors = _without_repeats(space, cloud, colors, size)
         codes, _ = nearest(cloud.points, _like(cloud, space.points(colors)))
-        return _by_share(colors, np.bincount(codes, cloud.counts, len(colors)))
+        return _by_share(colors, sums_by(codes, cloud.counts, len(colors)))
 
     def _cloud(self, histogram: Histogram, size: int, kept: Integers) -> _Cloud:
         colors = np.append(histogram.colors, kept)
@@ -68,8 +68,8 @@ class PaletteLearner(NamedTuple):
         apart = flat | (counts * size > tuning.COMMON_COLOR_SHARE * counts[~flat].sum())
         cells, firsts = _cells(planes, self.most_points, apart=apart, opaque=colors >= LEAST_OPAQUE)
         # Offsets from a member, so that a colour that is alone in its cell stays exact.
-        totals = np.bincount(cells, counts)
-        shifts = [np.bincount(cells, counts * (plane - plane[firsts][cells])) for plane in planes]
+        totals = sums_by(cells, counts)
+        shifts = [sums_by(cells, counts * (plane - plane[firsts][cells])) for plane in planes]
         planes = planes[:, firsts] + shifts / np.maximum(totals, 1)
 
         flat = flat[firsts]
@@ -104,7 +104,7 @@ def _cell_keys(planes: Floats, width: float) -> Integers:
 
 def _perceptual_weights(planes: Floats, counts: Floats, flat: Array, size: int) -> Floats:
     cells, _ = numbered(_cell_keys(planes, tuning.RARITY_CELL))
-    crowds = np.bincount(cells, counts * ~flat)[cells] + counts * flat
+    crowds = sums_by(cells, counts * ~flat)[cells] + counts * flat
     weights = counts / np.maximum(crowds, 1) ** tuning.RARITY_POWER
     weights[flat] *= tuning.FLAT_BOOST
     # A vast background needs one entry, and should not crowd the rest out of a learner's sample.
@@ -123,7 +123,7 @@ def _spread_out(cloud: _Cloud, entries: Floats, spread: float) -> Floats:
     pushes = fewness * spread * (entries - entries[neighbours].mean(axis=1))
     # An entry that serves its colours closely has nothing to gain from moving.
     codes, misses = nearest(cloud.points, entries)
-    masses, errors = (np.bincount(codes, cloud.counts * factor, len(entries)) for factor in (1, misses**2))
+    masses, errors = (sums_by(codes, cloud.counts * factor, len(entries)) for factor in (1, misses**2))
     room = fewness * tuning.PALETTE_SPREAD_ROOM * np.sqrt(errors / np.maximum(masses, 1))
     spread_out: Floats = entries + pushes * np.minimum(1, room / (np.linalg.norm(pushes, axis=1) + 1e-9))[:, None]
     return spread_out
@@ -133,7 +133,7 @@ def _exact_where_due(space: Space, cloud: _Cloud, entries: Floats, snap: bool) -
     """The entries as colours. One that sits on a point, or mostly serves one colour, takes that very colour."""
     colors = space.colors(entries)
     codes, distances = nearest(cloud.points, entries)
-    served = np.bincount(codes, cloud.weights)[codes]
+    served = sums_by(codes, cloud.weights)[codes]
     due = np.flatnonzero((distances == 0) | (snap & cloud.pure & (cloud.weights >= tuning.SNAP_SHARE * served)))
     for point in due[np.argsort(cloud.weights[due], kind="stable")]:
         packed(colors)[codes[point]] = cloud.colors[point]
@@ -149,8 +149,8 @@ def _with_opaque_entries(space: Space, cloud: _Cloud, colors: Bytes) -> Bytes:
     entries = space.points(colors)
     solids = space.points(colors | np.array([0, 0, 0, 255], np.uint8))
     codes, _ = nearest(cloud.points, entries)
-    opaque_weights = np.bincount(codes, cloud.weights * opaque, len(colors))
-    losses = np.bincount(codes, cloud.weights * ~opaque, len(colors)) * ((solids - entries) ** 2).sum(axis=1)
+    opaque_weights = sums_by(codes, cloud.weights * opaque, len(colors))
+    losses = sums_by(codes, cloud.weights * ~opaque, len(colors)) * ((solids - entries) ** 2).sum(axis=1)
     for entry in np.argsort(-opaque_weights, kind="stable")[: np.count_nonzero(opaque_weights)]:
         detour = ((solids[colors[:, 3] == 255] - solids[entry]) ** 2).sum(axis=1).min(initial=np.inf)
         if opaque_weights[entry] * detour > losses[entry]:

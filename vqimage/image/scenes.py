@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vqimage.core.arrays import Bytes, Floats
+from vqimage.core.arrays import Bytes, Floats, sums_by
 from vqimage.image import tuning
 from vqimage.image.histogram import Histogram
 from vqimage.image.pixels import has_transparent, packed, unpacked
@@ -34,4 +34,4 @@ def scenes(frames: Iterable[Bytes], samples: int, *, cuts: bool) -> Iterator[tup
 
 def _coarse_tally(histogram: Histogram) -> Floats:
     colors = histogram.colors
-    return np.bincount(colors >> 4 & 0xF | colors >> 8 & 0xF0 | colors >> 12 & 0xF00, histogram.counts, 1 << 12)
+    return sums_by(colors >> 4 & 0xF | colors >> 8 & 0xF0 | colors >> 12 & 0xF00, histogram.counts, 1 << 12)

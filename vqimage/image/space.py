@@ -86,7 +86,7 @@ def squared_gaps(points: Floats) -> Floats:
 
 def _apply(matrix: Floats, rows: Floats) -> Floats:
     # Not `@`: how BLAS rounds depends on the CPU.
-    return (rows[:, None, :] * matrix).sum(axis=2)
+    return np.asarray((rows[:, None, :] * matrix).sum(axis=2))
 
 
 def _undo(affine: Floats, rows: Floats) -> Floats:

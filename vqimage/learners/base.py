@@ -5,7 +5,7 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from vqimage.core.arrays import Array, Floats, Integers, as_points, require_finite, require_whole
+from vqimage.core.arrays import Array, Floats, Integers, as_points, require_finite, require_whole, sums_by
 from vqimage.core.codebook import CodeBook
 
 
@@ -48,7 +48,7 @@ class Clusterer(ABC):
 def _not_outvoted(places: Integers, weights: Floats, labels: Array) -> Array:
     """Where rows of several classes coincide, only the heaviest class counts, or their entries would tie for ever."""
     pairs = np.unique(np.unique(labels, return_inverse=True)[1] * len(places) + places, return_inverse=True)[1]
-    votes, most = np.bincount(pairs, weights)[pairs], np.zeros(len(places))
+    votes, most = sums_by(pairs, weights)[pairs], np.zeros(len(places))
     np.maximum.at(most, places, votes)
     return np.asarray(votes == most[places])
 
@@ -73,7 +73,8 @@ def checked(points: object, weights: object, labels: object) -> tuple[Floats, Fl
 def draw(weights: Floats, count: int, generator: "np.random.Generator") -> Integers:
     """`count` rows in proportion to their weights. Evenly spaced marks miss fewer rows than independent draws do."""
     running = np.cumsum(weights)
-    return np.searchsorted(running, (np.arange(count) + generator.uniform(0.001, 0.999)) * (running[-1] / count))
+    marks: Floats = (np.arange(count) + generator.uniform(0.001, 0.999)) * (running[-1] / count)
+    return np.searchsorted(running, marks)
 
 
 def share_out(size: int, capacities: Integers) -> list[int]:

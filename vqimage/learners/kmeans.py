@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vqimage.core.arrays import Floats, require_whole
+from vqimage.core.arrays import Floats, require_whole, sums_by
 from vqimage.core.search import nearest
 from vqimage.learners.base import Clusterer, fill_up
 from vqimage.learners.kmeans_kernel import merge_means, move_to_means, split_means
@@ -40,7 +40,7 @@ def good_start(points: Floats, weights: Floats, size: int) -> Floats:
     for step in (OVERSHOOT, 1):
         codes, _ = nearest(points, entries)
         move_to_means(entries, points, weights, codes, step)
-    return merge_means(entries, np.bincount(codes, weights, len(entries)), size)
+    return merge_means(entries, sums_by(codes, weights, len(entries)), size)
 
 
 def _lloyd(entries: Floats, points: Floats, weights: Floats, rounds: int) -> Floats:
