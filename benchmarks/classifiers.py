@@ -59,7 +59,7 @@ def _neighbour_races(letters, names):
             letters[16000:],
         )
     ]
-    for known, unseen, features in ((200_000, 100_000, 4), (20_000, 5000, 20), (20_000, 5000, 100)):
+    for known, unseen, features in ((200_000, 100_000, 4), (20_000, 5000, 20), (20_000, 5000, 100), (500, 100, 20)):
         rows = generator.normal(size=(known + unseen, features))
         races.append(
             (
