@@ -11,7 +11,6 @@ from PIL import Image
 
 import vqimage
 from benchmarks import judges
-from benchmarks.workshop import command
 
 ROOT = Path(__file__).parents[1]
 IMAGES = ROOT / "docs" / "images"
@@ -38,10 +37,7 @@ def redraw_crops(workshop):
 
 
 def _size_against_score(workshop):
-    paths = workshop.folder("photos")
-
-    def pngquant(path, colors):
-        return command("pngquant", colors, "-", input=path.read_bytes())().stdout
+    paths, pngquant = workshop.folder("photos"), workshop.pngquant
 
     def point(make):
         files = {path: make(path) for path in paths}
@@ -49,7 +45,7 @@ def _size_against_score(workshop):
         return geometric_mean(map(len, files.values())) / 1000, fmean(scores)
 
     def to_share(path, share, effort):
-        return vqimage.compress(path, max_size=int(share * len(pngquant(path, 256))), effort=effort).data
+        return vqimage.compress(path, max_size=int(share * len(pngquant(path))), effort=effort).data
 
     counts, shares = (64, 128, 256), (0.25, 0.35, 0.5, 0.7)
     curves = {

@@ -36,8 +36,8 @@ class Workshop:
     def image(self, folder, name):
         return next(path for path in self.folder(folder) if path.stem == name)
 
-    def pngquant(self, path):
-        return subprocess.run(["pngquant", "-"], input=path.read_bytes(), capture_output=True, check=True).stdout
+    def pngquant(self, path, colors=256):
+        return command("pngquant", colors, "-", input=path.read_bytes())().stdout
 
 
 def in_turn(*works, repeats=5):

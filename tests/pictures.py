@@ -80,7 +80,7 @@ def opened(data):
 
 def decoded(data):
     """The first frame as Pillow sees it. A PNG must also pass pngcheck, where that is installed."""
-    if data.startswith(b"\x89PNG") and b"acTL" not in data and shutil.which("pngcheck"):
+    if data.startswith(b"\x89PNG") and shutil.which("pngcheck"):
         subprocess.run(["pngcheck", "-q"], input=data, check=True)
     return np.asarray(opened(data).convert("RGBA"))
 

@@ -107,8 +107,8 @@ def _learn(table: Path, methods: str, predict: Path | None, save: Path | None, *
     from vqimage.classify.validation import cross_validate, train
     from vqimage.files.model_files import save_model
 
-    settings = [options[name] for name in ("size", "neighbors", "seed", "weights")]
-    classifiers = {method: Classifier(method, *settings) for method in common.items(methods)}
+    settings = {name: options[name] for name in ("size", "neighbors", "weights")} | {"random_state": options["seed"]}
+    classifiers = {method: Classifier(method, **settings) for method in common.items(methods)}
     with _opened(table, options) as cells:
         rows, labels, columns = cells.for_training(options["label"], options["ignore"])
         results = [

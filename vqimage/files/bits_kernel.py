@@ -1,4 +1,4 @@
-"""Packs codes of any width into bytes, lowest bit first, as deflate and GIF both do."""
+"""Packs codes of any width into bytes, lowest bit first, as deflate and GIF both do, and sizes Huffman codes."""
 
 import cython
 import numpy as np

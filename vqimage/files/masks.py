@@ -21,8 +21,8 @@ class Mask(NamedTuple):
 
 def read_mask(mask: Source, pixels: Bytes) -> Mask:
     """The classes of an (H, W) array are its values. Those of an image are its grey levels, or else its hex codes."""
-    mask = _as_array_if_deep(np.asarray(mask) if isinstance(mask, list | np.ndarray) else mask)
-    if isinstance(mask, np.ndarray) and mask.ndim == 2:
+    mask = _as_array(mask)
+    if mask.ndim == 2:
         if mask.dtype.kind == "f":
             require_finite(mask, "labels")
         classes = np.unique(mask)
@@ -45,16 +45,17 @@ def read_mask(mask: Source, pixels: Bytes) -> Mask:
     return Mask(classes, numbers)
 
 
-def _as_array_if_deep(mask: Source) -> Source:
-    """The classes 1 and 2 of a 16-bit mask would be one level in 8 bits."""
+def _as_array(mask: Source) -> Array:
+    """An image's pixels, or its raw values if it is deep: the classes 1 and 2 of 16 bits would be one level in 8."""
     from PIL import Image
 
-    if isinstance(mask, np.ndarray):
-        return mask
-    if not isinstance(mask, Image.Image):
-        picture = read(mask)
-        if picture.format not in ("png", "tiff"):
-            return picture.pixels
-        image = Image.open(io.BytesIO(picture.data or b""))
-        return np.asarray(image) if image.mode.startswith("I") else picture.pixels
-    return np.asarray(mask) if mask.mode.startswith("I") else mask
+    if isinstance(mask, list | np.ndarray):
+        return np.asarray(mask)
+    if isinstance(mask, Image.Image):
+        return np.asarray(mask) if mask.mode.startswith("I") else read(mask).pixels
+    picture = read(mask)
+    if picture.data and picture.format in ("png", "tiff"):
+        image = Image.open(io.BytesIO(picture.data))
+        if image.mode.startswith("I"):
+            return np.asarray(image)
+    return picture.pixels

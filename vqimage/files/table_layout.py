@@ -23,8 +23,8 @@ def lay_out(rows: list[Row], header: bool | None, expected: Collection[str] | No
     numeric = numeric_columns([row for row in rows if len(row.cells) == width])
     if not numeric:
         raise FileError("the file has no column of numbers")
-    is_data = [_is_data(row, numeric, width) and not _is_comment(row, numeric, width) for row in rows]
-    start = is_data.index(True) if any(is_data) else 0
+    is_data = (_is_data(row, numeric, width) and not _is_comment(row, numeric, width) for row in rows)
+    start = next((place for place, found in enumerate(is_data) if found), 0)
     if header or (header is None and _is_header_of_numbers(rows[start:], numeric, expected)):
         start += 1
 

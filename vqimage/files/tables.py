@@ -61,7 +61,7 @@ class Table:
 
     def for_training(self, label: str | None, ignored: Sequence[str]) -> tuple[Floats, Array, Columns]:
         used = self._used_columns()
-        remaining = self._without(used, [*ignored, *filter(None, [label])])
+        remaining = self._without(used, label, ignored)
         remaining = [column for column in remaining if not self._names_rows(column, len(remaining))]
         label_column = self._find(label) if label else self._guess_label(remaining)
         features = [column for column in remaining if column != label_column]
@@ -88,7 +88,7 @@ class Table:
         if self.names and columns.names and self.names != columns.names:
             features, label_column = self._by_name(columns, columns.names)
         else:
-            features, label_column = self._by_place(columns, [*ignored, *filter(None, [label])])
+            features, label_column = self._by_place(columns, label, ignored)
         label_column = self._find(label) if label else label_column
         return self._numbers(features), None if label_column is None else self._labels(label_column)
 
@@ -100,11 +100,11 @@ class Table:
         label = own.index(wanted[columns.label]) if wanted[columns.label] in own else None
         return [own.index(wanted[column]) for column in columns.features], label
 
-    def _by_place(self, columns: Columns, left_out: Sequence[str]) -> tuple[list[int], int | None]:
+    def _by_place(self, columns: Columns, label: str | None, ignored: Sequence[str]) -> tuple[list[int], int | None]:
         """The features alone, or the training table's columns with or without its labels."""
         # Blank columns at the end may be missing values, or only delimiters.
         for width in range(self.width, self._used_columns()[-1], -1):
-            own = self._without(range(width), left_out)
+            own = self._without(range(width), label, ignored)
             if len(own) == columns.width:
                 return [own[column] for column in columns.features], own[columns.label]
             if len(own) == len(columns.features):
@@ -117,8 +117,8 @@ class Table:
         named = self.names or [""] * self.width
         return [column for column in range(self.width) if named[column] or any(row.cells[column] for row in self.rows)]
 
-    def _without(self, columns: Iterable[int], left_out: Sequence[str]) -> list[int]:
-        places = set(map(self._find, left_out))
+    def _without(self, columns: Iterable[int], label: str | None, ignored: Sequence[str]) -> list[int]:
+        places = set(map(self._find, [*ignored, label] if label else ignored))
         return [column for column in columns if column not in places]
 
     @cached_property

@@ -1,6 +1,6 @@
 """How deflate (RFC 1951) spells a token: a symbol that gets a Huffman code, then extra bits that don't.
 
-A token is a row of two uint16. A literal is (its byte, 0). A copy is (`FIRST_COPY` + length − 3, distance).
+A token is a row of two uint16. A literal is (its byte, 0). A copy is (253 + its length, distance).
 """
 
 from typing import NamedTuple
@@ -9,7 +9,6 @@ import numpy as np
 
 from vqimage.core.arrays import Floats, Integers, sums_by
 
-FIRST_COPY = 256
 END_OF_BLOCK = 256
 
 

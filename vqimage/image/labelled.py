@@ -10,7 +10,6 @@ from vqimage.image.palette import Palette
 from vqimage.image.pixels import is_opaque, packed
 from vqimage.image.space import Space
 from vqimage.learners.base import Learner
-from vqimage.learners.lvq import LVQ
 
 SAMPLES = 16_000
 LEAST_PIXELS_A_CLASS = 200
@@ -31,6 +30,8 @@ def learn_labelled(colors: Bytes, numbers: Integers, size: int, learner: Learner
 
     book = learner.learn(points, size, weights=weights, labels=classes)
     if book.projection is not None:  # Pixels are mapped by plain distance, so the entries must be right without it.
+        from vqimage.learners.lvq import LVQ
+
         book = LVQ().train(CodeBook(book.vectors, book.labels), points, weights=weights, labels=classes)
     entries = space.colors(book.vectors)
     shares = sums_by(nearest(points, space.points(entries)[:, :channels].copy())[0], weights, len(entries))

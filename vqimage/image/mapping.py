@@ -102,9 +102,8 @@ class Mapping:
     @cached_property
     def other_entries(self) -> Bytes:
         """For each entry: the transparent one, then those nearest to it."""
-        others = np.argsort(squared_gaps(self.entries), axis=1, kind="stable")[:, : tuning.LZW_OTHER_STARTS + 1].astype(
-            np.uint8
-        )
+        by_distance = np.argsort(squared_gaps(self.entries), axis=1, kind="stable")
+        others = by_distance[:, : tuning.LZW_OTHER_STARTS + 1].astype(np.uint8)
         others[:, 0] = max(self.transparent_entry, 0)
         return others
 
