@@ -16,6 +16,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--corpus", type=Path, help="a folder of public images and tables; see docs/benchmarks.md")
+    parser.addoption("--record", action="store_true", help="record the baselines of size and score anew")
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from tests.pictures import images, noise, photo, rgba
+from tests.pictures import SAMPLES, decoded, images, noise, photo, rgba
 from vqimage.image.differences import cielab, differences
 from vqimage.image.space import space_named
 from vqimage.image.ssimulacra import ssimulacra2
@@ -28,6 +28,23 @@ def test_distance_with_alpha_is_the_mean_error_over_black_and_white():
 def test_an_image_of_any_size_scores_100_against_itself_and_less_when_changed(pixels):
     assert ssimulacra2(pixels, pixels) == pytest.approx(100)
     assert ssimulacra2(pixels, pixels ^ np.uint8(0x90)) < 99
+
+
+@pytest.mark.parametrize(
+    ("picture", "step", "by_vszip"),
+    [
+        ("photo", 2, 96.93),
+        ("photo", 8, 83.52),
+        ("photo", 32, 19.28),
+        ("badge", 2, 95.63),
+        ("badge", 8, 78.47),
+        ("badge", 32, 34.82),
+    ],
+)
+def test_the_score_of_coarser_levels_is_that_of_vszip(picture, step, by_vszip):
+    original = decoded((SAMPLES / f"{picture}.png").read_bytes())
+    result = np.dstack([original[..., :3] // step * step + step // 2, original[..., 3]])
+    assert ssimulacra2(original, result) == pytest.approx(by_vszip, abs=0.25)
 
 
 def test_the_score_falls_as_levels_get_coarser():
