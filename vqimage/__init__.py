@@ -18,7 +18,7 @@ _HOMES = {
     "IndexedImage": "image.indexed",
     "Palette": "image.palette",
     "Classifier": "classify.estimator",
-    "FileError": "files.errors",
+    "FileError": "core.errors",
     "Animation": "files.sources",
     "load_palette": "files.palette_files",
     "save_palette": "files.palette_files",
@@ -44,8 +44,8 @@ if TYPE_CHECKING:
     from vqimage.classify.estimator import Classifier as Classifier
     from vqimage.comparison.measuring import compare as compare
     from vqimage.core.codebook import CodeBook as CodeBook
+    from vqimage.core.errors import FileError as FileError
     from vqimage.core.search import vq as vq
-    from vqimage.files.errors import FileError as FileError
     from vqimage.files.palette_files import load_palette as load_palette
     from vqimage.files.palette_files import save_palette as save_palette
     from vqimage.files.sources import Animation as Animation

@@ -19,9 +19,9 @@ from vqimage.api.compression import Compressed, compress_picture, prepared
 from vqimage.api.plans import Job, PathLike, plan
 from vqimage.api.settings import Goal, Look
 from vqimage.core.arrays import require_whole
+from vqimage.core.errors import explain
 from vqimage.core.threads import thread_count
 from vqimage.files.atomic import require_absent, write_atomically
-from vqimage.files.errors import explain
 from vqimage.files.sources import format_of, image_bytes, read, read_in_srgb
 from vqimage.image.histogram import Histogram
 

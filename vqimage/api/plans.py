@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vqimage.api.compression import FORMAT_OF_SUFFIX, NAMED_FORMATS
-from vqimage.files.errors import FileError
+from vqimage.core.errors import FileError
 from vqimage.files.sources import SIGNATURE_BYTES, format_of
 
 MARK = "-vq"

@@ -31,7 +31,7 @@ def items(text: str) -> list[str]:
 @contextmanager
 def usage_errors() -> Iterator[None]:
     """A ValueError ends the command with status 2, and a file that cannot be used with status 1."""
-    from vqimage.files.errors import FileError
+    from vqimage.core.errors import FileError
 
     with failures():
         try:
@@ -45,7 +45,7 @@ def usage_errors() -> Iterator[None]:
 @contextmanager
 def failures(subject: object = None) -> Iterator[None]:
     """Bad input ends the command with one line and status 1."""
-    from vqimage.files.errors import explain
+    from vqimage.core.errors import explain
 
     try:
         yield

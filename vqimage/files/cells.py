@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from vqimage.files.errors import FileError
+from vqimage.core.errors import FileError
 
 DELIMITERS = "\t;,| "
 TRIAL_ROWS = 200

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from vqimage.core.arrays import Integers
+from vqimage.core.errors import FileError
 from vqimage.files.bits_kernel import BitWriter
-from vqimage.files.errors import FileError
 from vqimage.files.picture import Picture
 from vqimage.image.palette import Palette
 from vqimage.image.patch import Patch

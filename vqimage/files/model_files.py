@@ -11,8 +11,8 @@ from vqimage.classify.model import Model, Scaling
 from vqimage.classify.voting import Voters
 from vqimage.core.arrays import as_points
 from vqimage.core.codebook import CodeBook
+from vqimage.core.errors import FileError
 from vqimage.files.atomic import write_atomically
-from vqimage.files.errors import FileError
 from vqimage.files.tables import Columns
 
 FORMAT, VERSION = "vqimage-model", 1

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from vqimage.core.errors import FileError
 from vqimage.files.atomic import write_atomically
-from vqimage.files.errors import FileError
 from vqimage.files.picture import Picture
 from vqimage.files.png_reader import stored_palette
 from vqimage.files.png_writer import write_png

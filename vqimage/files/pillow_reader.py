@@ -13,9 +13,9 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from vqimage.core.arrays import Bytes
+from vqimage.core.errors import MOST_PIXELS, FileError, check_size
 from vqimage.core.threads import spans
 from vqimage.files import png_chunks, profiles
-from vqimage.files.errors import MOST_PIXELS, FileError, check_size
 from vqimage.files.picture import Frame, Picture, Tags
 from vqimage.files.png_chunks import Chunk
 from vqimage.files.raster import eight_bits, to_rgba

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import deflate
 
-from vqimage.files.errors import LARGEST_METADATA, FileError
+from vqimage.core.errors import LARGEST_METADATA, FileError
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 HEADER = struct.Struct(">IIBBBBB")

@@ -10,7 +10,7 @@ import deflate
 import numpy as np
 
 from vqimage.core.arrays import Array, Bytes
-from vqimage.files.errors import FileError
+from vqimage.core.errors import FileError
 from vqimage.files.raster import eight_bits, to_rgba
 from vqimage.files.raster_kernel import unfilter
 from vqimage.image.pixels import packed, unpacked

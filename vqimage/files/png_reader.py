@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from vqimage.core.arrays import Bytes
+from vqimage.core.errors import FileError, check_size
 from vqimage.files import png_chunks, profiles
-from vqimage.files.errors import FileError, check_size
 from vqimage.files.picture import Frame, Picture, Tags
 from vqimage.files.png_chunks import ANIMATION_CONTROL, FRAME_CONTROL, HEADER, Chunk
 from vqimage.files.png_raster import DEPTHS, INDEXED, RGB, Layout

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vqimage.core.arrays import Bytes, Floats
+from vqimage.core.errors import FileError
 from vqimage.files import icc_writer, png_chunks
-from vqimage.files.errors import FileError
 from vqimage.files.picture import Picture
 from vqimage.files.png_chunks import Chunk
 from vqimage.image.space import LINEAR_LIGHT, STORED

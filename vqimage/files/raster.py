@@ -3,7 +3,7 @@
 import numpy as np
 
 from vqimage.core.arrays import Array, Bytes
-from vqimage.files.errors import check_size
+from vqimage.core.errors import check_size
 from vqimage.files.raster_kernel import add_alpha
 from vqimage.image.pixels import packed
 

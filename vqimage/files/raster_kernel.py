@@ -3,7 +3,7 @@
 import cython
 import numpy as np
 
-from vqimage.files.errors import FileError
+from vqimage.core.errors import FileError
 
 
 def add_alpha(rgb: cython.const[cython.uchar][:, :], pixels: cython.uint[:, ::1]) -> None:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 import numpy as np
 
 from vqimage.core.arrays import Array, require_whole
+from vqimage.core.errors import FileError, check_size
 from vqimage.files import profiles
-from vqimage.files.errors import FileError, check_size
 from vqimage.files.orientation import upright
 from vqimage.files.picture import Frame, Picture
 from vqimage.files.png_reader import read_png

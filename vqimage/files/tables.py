@@ -11,9 +11,9 @@ from unicodedata import normalize
 import numpy as np
 
 from vqimage.core.arrays import Array, Floats
+from vqimage.core.errors import FileError
 from vqimage.files import cells
 from vqimage.files.cells import Row, is_missing, is_number
-from vqimage.files.errors import FileError
 from vqimage.files.table_layout import LABEL_NAMES, counts_up, lay_out, numeric_columns
 
 LARGEST_TABLE = 500_000_000

@@ -12,7 +12,7 @@ from vqimage.image.histogram import Histogram, numbered
 from vqimage.image.palette import Palette
 from vqimage.image.pixels import LEAST_OPAQUE, packed, union, unpacked
 from vqimage.image.space import Space, space_named, squared_gaps
-from vqimage.learners.base import Learner, fill_up
+from vqimage.learners.base import Learner, reseed_empty
 
 
 class _Cloud(NamedTuple):
@@ -170,7 +170,7 @@ def _without_repeats(space: Space, cloud: _Cloud, colors: Bytes, size: int) -> B
     distinct = union(packed(colors))
     if len(distinct) < size:
         real = space.points(unpacked(cloud.colors))
-        filled = fill_up(space.points(unpacked(distinct)), real, cloud.weights, size)
+        filled = reseed_empty(space.points(unpacked(distinct)), real, cloud.weights, size)
         added = filled[nearest(filled, space.points(unpacked(distinct)))[1] > 0][: size - len(distinct)]
         distinct = np.append(distinct, cloud.colors[nearest(added, real)[0]])
     return unpacked(distinct)

@@ -88,7 +88,7 @@ def share_out(size: int, capacities: Integers) -> list[int]:
     return shares
 
 
-def fill_up(entries: Floats, points: Floats, weights: Floats, size: int) -> Floats:
+def reseed_empty(entries: Floats, points: Floats, weights: Floats, size: int) -> Floats:
     """Drop the entries that no point uses, then add the worst-served points until there are `size`."""
     codes, distances = CodeBook(entries).nearest(points)
     entries = entries[np.bincount(codes, minlength=len(entries)) > 0]

@@ -10,7 +10,7 @@ import numpy as np
 
 from vqimage.core.arrays import Floats, require_whole, sums_by
 from vqimage.core.search import nearest
-from vqimage.learners.base import Clusterer, fill_up
+from vqimage.learners.base import Clusterer, reseed_empty
 from vqimage.learners.kmeans_kernel import merge_means, move_to_means, split_means
 
 # Lloyd's steps keep their direction for many rounds, so going this far past the mean halves their number.
@@ -30,7 +30,9 @@ class KMeans(Clusterer):
 
     def cluster(self, points: Floats, weights: Floats, size: int) -> Floats:
         require_whole(self.rounds, "rounds", 0)
-        return fill_up(_lloyd(good_start(points, weights, size), points, weights, self.rounds), points, weights, size)
+        return reseed_empty(
+            _lloyd(good_start(points, weights, size), points, weights, self.rounds), points, weights, size
+        )
 
 
 def good_start(points: Floats, weights: Floats, size: int) -> Floats:

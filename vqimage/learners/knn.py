@@ -7,7 +7,7 @@ import numpy as np
 from vqimage.core.arrays import Array, Floats, require_whole
 from vqimage.core.codebook import CodeBook
 from vqimage.core.search import nearest
-from vqimage.learners.base import Clusterer, checked, fill_up
+from vqimage.learners.base import Clusterer, checked, reseed_empty
 from vqimage.learners.kmeans import KMeans
 
 
@@ -22,7 +22,7 @@ class CentralRows(Clusterer):
         codes, distances = nearest(points, means)
         order = np.lexsort([distances, codes])
         closest = order[np.flatnonzero(np.diff(codes[order], prepend=-1))]
-        return fill_up(points[closest], points, weights, size)
+        return reseed_empty(points[closest], points, weights, size)
 
 
 class KNN(CentralRows):

@@ -14,7 +14,7 @@ import numpy as np
 from vqimage.core.arrays import Array, Floats, Integers, require_whole
 from vqimage.core.codebook import CodeBook, Epoch
 from vqimage.learners import lvq_kernel
-from vqimage.learners.base import checked, draw, fill_up
+from vqimage.learners.base import checked, draw, reseed_empty
 from vqimage.learners.knn import CentralRows
 
 
@@ -83,7 +83,7 @@ class LVQ:
         start = CentralRows(rounds=0 if labels is None else 4).learn(points, size, weights=weights, labels=labels)
         book = self.train(start, points, weights=weights, labels=labels)
         if labels is None:
-            return CodeBook(fill_up(book.vectors, points, weights, size), history=book.history)
+            return CodeBook(reseed_empty(book.vectors, points, weights, size), history=book.history)
         return book
 
     def train(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vqimage.core.arrays import Floats, require_whole
-from vqimage.learners.base import Clusterer, draw, fill_up
+from vqimage.learners.base import Clusterer, draw, reseed_empty
 from vqimage.learners.kmeans import good_start
 
 # SciPy stops when a round lowers the mean distance by less than a fixed amount; this makes it a share.
@@ -35,7 +35,7 @@ class SciPyKMeans(Clusterer):
         centre = np.average(points, axis=0, weights=weights)
         drawn, start = self._draw(points, weights) - centre, start - centre
         entries, _ = kmeans(drawn, start, thresh=STOP_BELOW_GAIN * vq(drawn, start)[1].mean())
-        return fill_up(entries + centre, points, weights, size)
+        return reseed_empty(entries + centre, points, weights, size)
 
     def _draw(self, points: Floats, weights: Floats) -> Floats:
         if len(points) <= self.sample and np.ptp(weights) == 0:
