@@ -13,8 +13,8 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.workshop import command, in_turn, seconds, table
 from vqimage import Classifier
+from vqimage.classify.tables.table import Table
 from vqimage.classify.validation import cross_validate
-from vqimage.files.tables import Table
 
 METHODS = ("lvq", "lvq1", "olvq1", "lvq2.1", "lvq3", "gmlvq", "kmeans")
 SMALL_TABLE = 2000

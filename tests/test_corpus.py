@@ -8,9 +8,9 @@ import pytest
 
 from tests.pictures import decoded, mean_gap, rgba, visible
 from vqimage import Classifier, FileError, compress
+from vqimage.classify.tables.table import Table
 from vqimage.classify.validation import cross_validate
 from vqimage.files.sources import read, read_in_srgb
-from vqimage.files.tables import Table
 from vqimage.image.differences import differences
 
 REFUSED = {"cmyk.tiff": "5 channels", "float32.tiff": "floating-point", "multipage.tiff": "3 images"}

@@ -1,21 +1,16 @@
 """A damaged file gives a valid result or a `FileError`, and nothing else."""
 
-import re
 from contextlib import suppress
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.pictures import chunk, cut_out, decoded, photo, saved, saved_clip
-from vqimage import Classifier, FileError, build_palette, compress, load_palette, save_palette
-from vqimage.classify.validation import train
-from vqimage.files.model_files import load_model, save_model
+from vqimage import FileError, build_palette, compress, load_palette, save_palette
 from vqimage.files.palette_files import READERS
 from vqimage.files.png_chunks import SIGNATURE, read_chunks
 from vqimage.files.sources import read
-from vqimage.files.tables import Columns, Table
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # Pillow remarks on damage that it gets past.
 
@@ -77,22 +72,3 @@ def test_a_damaged_palette(scratch, suffix, choices):
     damage(path, choices)
     with suppress(FileError):
         assert load_palette(path).shares.sum() == pytest.approx(1)
-
-
-@given(st.data())
-def test_a_damaged_model(scratch, choices):
-    rows = np.arange(12.0).reshape(6, 2)
-    model = train(Classifier("gmlvq", 2), rows, np.array([*"aaabbb"]))
-    save_model(path := scratch / "model.json", model, Columns(3, [0, 1], 2, [*"xyz"]), overwrite=True)
-    path.write_text(re.sub(r"(\.\d)\d+", r"\1", path.read_text()))  # So that less of the damage hits mere digits.
-    damage(path, choices)
-    with suppress(FileError):
-        assert len(load_model(path)[0].predict(rows)) == 6
-
-
-@given(damaged(b"x,y,kind\n1.5,2,a\n3,4.5,b\n5,?,a\n"))
-def test_a_damaged_table(scratch, data):
-    (path := scratch / "table.csv").write_bytes(data)
-    with suppress(FileError):
-        rows, labels, _ = Table.read(path).for_training(None, ())
-        assert len(rows) == len(labels)

@@ -16,8 +16,8 @@ from vqimage.cli import common
 
 if TYPE_CHECKING:
     from vqimage.classify.model import Model
+    from vqimage.classify.tables.table import Columns, Table
     from vqimage.classify.validation import Validation
-    from vqimage.files.tables import Columns, Table
 
 TRAINING_OPTIONS = ("methods", "size", "neighbors", "weights", "folds", "seed", "save")
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
@@ -87,7 +87,7 @@ def classify(table: Path | None, model_path: Path | None, **options: Any) -> Non
 
 
 def _apply_model(model_path: Path, table: Path | None, predict: Path | None, **options: Any) -> None:
-    from vqimage.files.model_files import load_model
+    from vqimage.classify.model_file import load_model
 
     for name in TRAINING_OPTIONS:
         if click.get_current_context().get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
@@ -104,8 +104,9 @@ def _learn(table: Path, methods: str, predict: Path | None, save: Path | None, *
     common.check_free(save, options["force"])
 
     from vqimage.classify.estimator import Classifier
+    from vqimage.classify.model_file import model_bytes
     from vqimage.classify.validation import cross_validate, train
-    from vqimage.files.model_files import save_model
+    from vqimage.files.atomic import write_atomically
 
     settings = {name: options[name] for name in ("size", "neighbors", "weights")} | {"random_state": options["seed"]}
     classifiers = {method: Classifier(method, **settings) for method in common.items(methods)}
@@ -125,7 +126,7 @@ def _learn(table: Path, methods: str, predict: Path | None, save: Path | None, *
         with common.failures(table):
             model = train(classifiers[best], rows, labels)
             if save:
-                save_model(save, model, columns, overwrite=options["force"])
+                write_atomically(save, model_bytes(model, columns), overwrite=options["force"])
         if predict:
             _print_labels(predict, model, columns, options | {"label": None, "ignore": ()})
 
@@ -140,7 +141,7 @@ def _check_methods(methods: list[str]) -> None:
 
 @contextmanager
 def _opened(path: Path, options: dict[str, Any], like: Columns | None = None) -> Iterator[Table]:
-    from vqimage.files.tables import Table
+    from vqimage.classify.tables.table import Table
 
     with common.failures(path):
         table = Table.read(path, header=options["header"], decimal=options["decimal"], like=like)

@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 
 from vqimage.classify.model import Model, Scaling
+from vqimage.classify.tables.table import Columns
 from vqimage.classify.voting import Voters
 from vqimage.core.arrays import as_points
 from vqimage.core.codebook import CodeBook
 from vqimage.core.errors import FileError
-from vqimage.files.atomic import write_atomically
-from vqimage.files.tables import Columns
 
 FORMAT, VERSION = "vqimage-model", 1
 
 
-def save_model(path: Path, model: Model, columns: Columns, *, overwrite: bool) -> None:
+def model_bytes(model: Model, columns: Columns) -> bytes:
     voters = model.voters
     content = {
         "format": FORMAT,
@@ -34,7 +33,7 @@ def save_model(path: Path, model: Model, columns: Columns, *, overwrite: bool) -
         "entry_classes": voters.classes,
         "entries": voters.book.vectors,
     }
-    write_atomically(path, json.dumps(content, default=np.ndarray.tolist).encode(), overwrite=overwrite)
+    return json.dumps(content, default=np.ndarray.tolist).encode()
 
 
 def load_model(path: Path) -> tuple[Model, Columns]:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from vqimage.classify.tables.cells import TRIAL_ROWS, Row, is_missing, is_number, usual_width
 from vqimage.core.errors import FileError
-from vqimage.files.cells import TRIAL_ROWS, Row, is_missing, is_number, usual_width
 
 LABEL_NAMES = ("label", "class", "target", "species", "category", "outcome")
 FEWEST_NUMBERED_COLUMNS = 3

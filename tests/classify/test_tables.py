@@ -3,7 +3,7 @@ import pytest
 
 from tests.pictures import SAMPLES
 from vqimage import FileError
-from vqimage.files.tables import Table
+from vqimage.classify.tables.table import Table
 
 CLEAN = (SAMPLES / "iris.csv").read_text()
 LINES = CLEAN.splitlines()

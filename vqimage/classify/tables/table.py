@@ -10,11 +10,11 @@ from unicodedata import normalize
 
 import numpy as np
 
+from vqimage.classify.tables import cells
+from vqimage.classify.tables.cells import Row, is_missing, is_number
+from vqimage.classify.tables.layout import LABEL_NAMES, counts_up, lay_out, numeric_columns
 from vqimage.core.arrays import Array, Floats
 from vqimage.core.errors import FileError
-from vqimage.files import cells
-from vqimage.files.cells import Row, is_missing, is_number
-from vqimage.files.table_layout import LABEL_NAMES, counts_up, lay_out, numeric_columns
 
 LARGEST_TABLE = 500_000_000
 ROW_NAMES = re.compile(r"|(.* )?id|index|row|no\.?|#|unnamed: 0")
