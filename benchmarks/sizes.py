@@ -11,7 +11,7 @@ import oxipng
 import vqimage
 from benchmarks import judges
 from benchmarks.workshop import table
-from vqimage.image.ssimulacra import ssimulacra2
+from vqimage.metrics.ssimulacra import ssimulacra2
 
 
 def run(workshop):

@@ -11,7 +11,7 @@ from vqimage import Classifier, FileError, compress
 from vqimage.classify.tables.table import Table
 from vqimage.classify.validation import cross_validate
 from vqimage.files.sources import read, read_in_srgb
-from vqimage.image.differences import differences
+from vqimage.metrics.differences import differences
 
 REFUSED = {"cmyk.tiff": "5 channels", "float32.tiff": "floating-point", "multipage.tiff": "3 images"}
 

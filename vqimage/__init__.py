@@ -14,33 +14,28 @@ _HOMES = {
     "SciPyKMeans": "learners.scipy_kmeans",
     "LVQ": "learners.lvq",
     "KNN": "learners.knn",
-    "Dither": "image.dither",
-    "IndexedImage": "image.indexed",
-    "Palette": "image.palette",
+    "Dither": "remap.dither",
+    "IndexedImage": "palette.indexed",
+    "Palette": "palette.palette",
     "Classifier": "classify.estimator",
     "FileError": "core.errors",
     "Animation": "files.sources",
     "load_palette": "files.palette_files",
     "save_palette": "files.palette_files",
-    "Outcome": "api.batch",
-    "compress_many": "api.batch",
-    "Compressed": "api.compression",
-    "TargetError": "api.compression",
-    "compress": "api.compression",
-    "build_palette": "api.palettes",
-    "quantize": "api.quantizing",
+    "Outcome": "batch.running",
+    "compress_many": "batch.running",
+    "Compressed": "pipeline.compress",
+    "TargetError": "pipeline.compress",
+    "compress": "pipeline.compress",
+    "build_palette": "pipeline.build_palette",
+    "quantize": "pipeline.quantize",
     "compare": "comparison.measuring",
 }
 __all__ = [*_HOMES]
 
 if TYPE_CHECKING:
-    from vqimage.api.batch import Outcome as Outcome
-    from vqimage.api.batch import compress_many as compress_many
-    from vqimage.api.compression import Compressed as Compressed
-    from vqimage.api.compression import TargetError as TargetError
-    from vqimage.api.compression import compress as compress
-    from vqimage.api.palettes import build_palette as build_palette
-    from vqimage.api.quantizing import quantize as quantize
+    from vqimage.batch.running import Outcome as Outcome
+    from vqimage.batch.running import compress_many as compress_many
     from vqimage.classify.estimator import Classifier as Classifier
     from vqimage.comparison.measuring import compare as compare
     from vqimage.core.codebook import CodeBook as CodeBook
@@ -49,14 +44,19 @@ if TYPE_CHECKING:
     from vqimage.files.palette_files import load_palette as load_palette
     from vqimage.files.palette_files import save_palette as save_palette
     from vqimage.files.sources import Animation as Animation
-    from vqimage.image.dither import Dither as Dither
-    from vqimage.image.indexed import IndexedImage as IndexedImage
-    from vqimage.image.palette import Palette as Palette
     from vqimage.learners.base import Learner as Learner
     from vqimage.learners.kmeans import KMeans as KMeans
     from vqimage.learners.knn import KNN as KNN
     from vqimage.learners.lvq import LVQ as LVQ
     from vqimage.learners.scipy_kmeans import SciPyKMeans as SciPyKMeans
+    from vqimage.palette.indexed import IndexedImage as IndexedImage
+    from vqimage.palette.palette import Palette as Palette
+    from vqimage.pipeline.build_palette import build_palette as build_palette
+    from vqimage.pipeline.compress import Compressed as Compressed
+    from vqimage.pipeline.compress import TargetError as TargetError
+    from vqimage.pipeline.compress import compress as compress
+    from vqimage.pipeline.quantize import quantize as quantize
+    from vqimage.remap.dither import Dither as Dither
 else:
 
     def __getattr__(name: str) -> object:

@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 
 from vqimage.files.sources import read
-from vqimage.image.ssimulacra import ssimulacra2
+from vqimage.metrics.ssimulacra import ssimulacra2
 
 TOLERANCE = 0.02
 LEAST_SCORE_TOLERANCE = 0.1

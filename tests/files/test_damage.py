@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from tests.pictures import chunk, cut_out, decoded, photo, saved, saved_clip
 from vqimage import FileError, build_palette, compress, load_palette, save_palette
 from vqimage.files.palette_files import READERS
-from vqimage.files.png_chunks import SIGNATURE, read_chunks
 from vqimage.files.sources import read
+from vqimage.formats.png.chunks import SIGNATURE, read_chunks
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # Pillow remarks on damage that it gets past.
 

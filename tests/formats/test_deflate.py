@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vqimage.files.deflate_writer import zlib_stream
+from vqimage.formats.png.deflate_writer import zlib_stream
 
 
 def expanded(tokens):

@@ -66,7 +66,7 @@ def check_free(path: Path | None, force: bool) -> None:
 
 def images_in(inputs: Iterable[str]) -> list[Any]:
     """Sources for the files, the folders and standard input."""
-    from vqimage.api.plans import find_images
+    from vqimage.batch.plans import find_images
 
     found = find_images(inputs)
     if not found:

@@ -14,8 +14,8 @@ import click
 from vqimage.cli import common
 
 if TYPE_CHECKING:
-    from vqimage.api.batch import Outcome
-    from vqimage.api.settings import Goal, Look
+    from vqimage.batch.running import Outcome
+    from vqimage.pipeline.palette_options import Goal, Look
 
 PIPE = "-"
 
@@ -80,7 +80,8 @@ def compress(
       vqimage compress clip.webp -o clip.gif --max-size 2MB
       vqimage compress site/images --in-place
     """
-    from vqimage.api import batch, plans
+    from vqimage.batch import plans
+    from vqimage.batch import running as batch
 
     output = PIPE if output == "/dev/stdout" or (output is None and inputs == (PIPE,)) else output
     with common.usage_errors():
@@ -108,7 +109,8 @@ def compress(
 
 
 def _through_pipe(source: str, target: str, look: Look, goal: Goal, force: bool) -> Outcome:
-    from vqimage.api import batch, plans
+    from vqimage.batch import plans
+    from vqimage.batch import running as batch
     from vqimage.files.sources import image_bytes
 
     stdout = sys.stdout.buffer

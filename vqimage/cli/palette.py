@@ -41,9 +41,9 @@ def palette(
       vqimage palette photo.jpg
       vqimage palette sprites/ --colors 32 -o game.gpl
     """
-    from vqimage.api.palettes import build_palette
-    from vqimage.api.settings import Look
     from vqimage.files import palette_files
+    from vqimage.pipeline.build_palette import build_palette
+    from vqimage.pipeline.palette_options import Look
 
     with common.usage_errors():
         Look.of(colors, method, keep=keep)

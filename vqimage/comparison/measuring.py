@@ -9,28 +9,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vqimage.api.settings import Look
+from vqimage.animation.frames import Patch
+from vqimage.color.space import space_named
 from vqimage.comparison.summary import Row, Run, Study, summarise
 from vqimage.core.arrays import Array, Bytes, require_whole
 from vqimage.core.threads import in_parallel
+from vqimage.core.tuning import budget_for
 from vqimage.files.masks import Mask, read_mask
-from vqimage.files.picture import Picture
-from vqimage.files.png_writer import write_png
 from vqimage.files.profiles import in_srgb
 from vqimage.files.sources import Source, each_source, read_still
-from vqimage.image.differences import differences
-from vqimage.image.dither import Dither
-from vqimage.image.histogram import Histogram
-from vqimage.image.indexed import IndexedImage
-from vqimage.image.labelled import learn_labelled
-from vqimage.image.mapping import Mapping
-from vqimage.image.palette import Palette
-from vqimage.image.patch import Patch
-from vqimage.image.space import space_named
-from vqimage.image.ssimulacra import ssimulacra2
-from vqimage.image.tuning import budget_for
+from vqimage.formats.picture import Picture
+from vqimage.formats.png.write import write_png
 from vqimage.learners.base import Learner
 from vqimage.learners.methods import LABELLED_METHODS, learner_for
+from vqimage.metrics.differences import differences
+from vqimage.metrics.ssimulacra import ssimulacra2
+from vqimage.palette.histogram import Histogram
+from vqimage.palette.indexed import IndexedImage
+from vqimage.palette.labelled import learn_labelled
+from vqimage.palette.palette import Palette
+from vqimage.pipeline.palette_options import Look
+from vqimage.remap.dither import Dither
+from vqimage.remap.remapper import Mapping
 
 SUPERVISED = "lvq+labels"
 RANDOM_METHODS = ("scipy", "lvq", SUPERVISED, *LABELLED_METHODS)

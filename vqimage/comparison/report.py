@@ -6,15 +6,15 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from vqimage.animation.frames import Patch
 from vqimage.comparison.measuring import ENCODING_EFFORT, Comparison
 from vqimage.comparison.summary import EXCERPT_SIDE, Row, Study, cells, verdict
 from vqimage.core.arrays import Bytes
-from vqimage.files.picture import Picture
-from vqimage.files.png_writer import write_png, write_true_color_png
-from vqimage.image.differences import cielab
-from vqimage.image.palette import Palette
-from vqimage.image.patch import Patch
-from vqimage.image.tuning import budget_for
+from vqimage.core.tuning import budget_for
+from vqimage.formats.picture import Picture
+from vqimage.formats.png.write import write_png, write_true_color_png
+from vqimage.metrics.differences import cielab
+from vqimage.palette.palette import Palette
 
 CLOUD_POINTS = 3000
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from vqimage.core.arrays import Bytes
-from vqimage.image.indexed import IndexedImage
+from vqimage.palette.indexed import IndexedImage
 
 Row = dict[str, Any]
 

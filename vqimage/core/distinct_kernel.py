@@ -1,3 +1,4 @@
+# mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """Finds the distinct values of an array in one pass, through a hash table. `np.unique` would sort them."""
 
 from typing import NamedTuple

@@ -1,3 +1,4 @@
+# mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """Exact nearest-entry search for points of up to four features, through a grid of candidate lists.
 
 A cell lists the entries that can be nearest to some point inside it: typically two or three. Lists are made on

@@ -1,3 +1,4 @@
+# mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """Keeps each point's k nearest entries, by exact distance and then by index, from whatever candidates it is shown."""
 
 import cython

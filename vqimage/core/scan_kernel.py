@@ -1,3 +1,4 @@
+# mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """Exact nearest-entry search for any number of features, by trying every entry.
 
 Points go in blocks with one feature of all of them side by side, so that the compiler vectorises across points.

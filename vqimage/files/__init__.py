@@ -1,5 +1,1 @@
-"""Images, palettes, tables and models, to and from bytes."""
-
-from vqimage.kernels import prefer_compiled
-
-prefer_compiled(__path__)
+"""Any source to upright pixels; palette files; atomic writes."""

@@ -9,8 +9,8 @@ import numpy as np
 
 from vqimage.core.arrays import Array, Bytes, Integers, require_finite
 from vqimage.files.sources import Source, read
-from vqimage.image.histogram import index_exactly
-from vqimage.image.palette import MOST_COLORS
+from vqimage.palette.histogram import index_exactly
+from vqimage.palette.palette import MOST_COLORS
 
 
 class Mask(NamedTuple):

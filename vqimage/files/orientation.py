@@ -7,8 +7,8 @@ import warnings
 import numpy as np
 
 from vqimage.core.arrays import Bytes
-from vqimage.files.picture import Picture
-from vqimage.files.png_chunks import Chunk
+from vqimage.formats.picture import Picture
+from vqimage.formats.png.chunks import Chunk
 
 ORIENTATION_TAG = 0x0112
 # For each orientation, the name of Pillow's transposition that undoes it.

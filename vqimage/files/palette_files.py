@@ -10,17 +10,17 @@ from typing import TypeVar
 
 import numpy as np
 
+from vqimage.animation.frames import Patch
+from vqimage.core import tuning
 from vqimage.core.errors import FileError
 from vqimage.files.atomic import write_atomically
-from vqimage.files.picture import Picture
-from vqimage.files.png_reader import stored_palette
-from vqimage.files.png_writer import write_png
 from vqimage.files.sources import read_in_srgb
-from vqimage.image import tuning
-from vqimage.image.histogram import index_exactly
-from vqimage.image.indexed import IndexedImage
-from vqimage.image.palette import MOST_COLORS, Color, Palette, color_of
-from vqimage.image.patch import Patch
+from vqimage.formats.picture import Picture
+from vqimage.formats.png.read import stored_palette
+from vqimage.formats.png.write import write_png
+from vqimage.palette.histogram import index_exactly
+from vqimage.palette.indexed import IndexedImage
+from vqimage.palette.palette import MOST_COLORS, Color, Palette, color_of
 
 JSON_FORMAT, JSON_VERSION = "vqimage-palette", 1
 LARGEST_TEXT = 1 << 20

@@ -12,13 +12,14 @@ from importlib import import_module
 import numpy as np
 from PIL import ExifTags, Image
 
+from vqimage.color.raster import eight_bits, to_rgba
 from vqimage.core.arrays import Bytes
 from vqimage.core.errors import MOST_PIXELS, FileError, check_size
 from vqimage.core.threads import spans
-from vqimage.files import png_chunks, profiles
-from vqimage.files.picture import Frame, Picture, Tags
-from vqimage.files.png_chunks import Chunk
-from vqimage.files.raster import eight_bits, to_rgba
+from vqimage.files import profiles
+from vqimage.formats.picture import Frame, Picture, Tags
+from vqimage.formats.png import chunks as png_chunks
+from vqimage.formats.png.chunks import Chunk
 
 PLUGINS = {"jpeg": "Jpeg", "webp": "WebP", "avif": "Avif", "tiff": "Tiff", "bmp": "Bmp", "gif": "Gif"}
 ANIMATED_FORMATS = ("GIF", "PNG", "WEBP", "AVIF")

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from vqimage.color import icc_writer
+from vqimage.color.space import LINEAR_LIGHT, STORED
 from vqimage.core.arrays import Bytes, Floats
 from vqimage.core.errors import FileError
-from vqimage.files import icc_writer, png_chunks
-from vqimage.files.picture import Picture
-from vqimage.files.png_chunks import Chunk
-from vqimage.image.space import LINEAR_LIGHT, STORED
+from vqimage.formats.picture import Picture
+from vqimage.formats.png import chunks as png_chunks
+from vqimage.formats.png.chunks import Chunk
 
 if TYPE_CHECKING:
     from PIL.Image import Image

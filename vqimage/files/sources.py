@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 import numpy as np
 
+from vqimage.color.raster import from_array
 from vqimage.core.arrays import Array, require_whole
 from vqimage.core.errors import FileError, check_size
 from vqimage.files import profiles
 from vqimage.files.orientation import upright
-from vqimage.files.picture import Frame, Picture
-from vqimage.files.png_reader import read_png
-from vqimage.files.raster import from_array
+from vqimage.formats.picture import Frame, Picture
+from vqimage.formats.png.read import read_png
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator

@@ -1,3 +1,4 @@
+# mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """The loops of k-means: splitting points into clusters, merging clusters, and moving entries to their means."""
 
 from heapq import heappop, heappush

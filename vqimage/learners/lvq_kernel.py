@@ -1,3 +1,4 @@
+# mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """The one loop of online learning. The rules differ only in which two entries move, and how far."""
 
 from typing import NamedTuple

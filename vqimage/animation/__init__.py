@@ -1,0 +1,1 @@
+"""Frames: compositing them, their differences, and scenes."""

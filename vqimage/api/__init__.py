@@ -1,1 +1,0 @@
-"""The calls that users make: each joins files, images and learners into one job."""

@@ -1,0 +1,1 @@
+"""Many files: finding them, naming the outputs, running the jobs and replacing safely."""

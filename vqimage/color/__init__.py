@@ -1,0 +1,5 @@
+"""Packed pixels, colour spaces and ICC profiles."""
+
+from vqimage.kernels import prefer_compiled
+
+prefer_compiled(__path__)

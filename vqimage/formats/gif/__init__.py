@@ -1,0 +1,5 @@
+"""GIF."""
+
+from vqimage.kernels import prefer_compiled
+
+prefer_compiled(__path__)

@@ -1,0 +1,231 @@
+# mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
+"""Finds a cheap way through a span of one row: the literals and copies with the least sum of bits and error.
+
+This is a beam search. A *lane* is a copy under way, with the cost of the row so far. At each pixel, each group of
+eight lanes swaps its worst for the window's offer, all lanes move on together, and the cheapest lane that is long
+enough to end, or else a literal, becomes the best path to that pixel. New lanes branch off that path. Each lane
+diffuses its own error, so its cost is that of the dithered result. Costs count from the best path's.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import sqrtf
+from cython.cimports.vqimage.formats.png.match_finder_kernel import Window
+from cython.cimports.vqimage.formats.png.search_sizes import (
+    BIT,
+    LANES,
+    LITERAL,
+    MOST,
+    NEVER,
+    RUNS_END,
+    SETTLE_EVERY,
+    SETTLE_LAG,
+)
+from cython.cimports.vqimage.remap.diffusion_kernel import Rows
+
+from vqimage.core import tuning
+
+
+@cython.final
+@cython.cclass
+class Beam:
+    """After `parse`, the best path's last token before pixel `x` began at `starts[x]` and ended at place `sources[x]`.
+
+    Lanes keep each quantity side by side, so that a group is one vector. Colours are on the lattice of `shades.py`.
+    `carry` is the diffused error. `drift` is a slow running sum of the plain error, and its cost is what keeps runs of
+    a wrong colour, which would show as streaks, out of smooth areas.
+    """
+
+    def __init__(self, rows: Rows, lattice: Any, price: float) -> None:
+        self.origin, self.scale, self.unit = lattice.origin, lattice.scale, 1 / lattice.scale
+        self.unit_weight = BIT / (price * lattice.scale**2)
+        self.drift_memory, self.color_drift = tuning.DRIFT_MEMORY, tuning.COLOR_DRIFT
+        self.outlier_weight = tuning.OUTLIER_WEIGHT / BIT
+        self.streak_weight, self.most_error = tuning.DRIFT_WEIGHT, MOST // 2
+        self.starts, self.sources = np.zeros((2, rows.width + 1), np.intc)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def parse(self, rows: Rows, window: Window, smoothness: cython.p_const_float) -> cython.void:
+        """`smoothness` has one value for every four pixels: 1 where the image is smooth, towards 0 in texture."""
+        lane: cython.int
+        group: cython.int
+        x: cython.int
+        for lane in range(LITERAL + 2):
+            self.costs[lane], self.places[lane], self.ripe_at[lane] = MOST, 1, NEVER
+            self.carry_x[lane] = self.carry_y[lane] = self.carry_b[lane] = self.carry_a[lane] = 0
+            self.drift_x[lane] = self.drift_y[lane] = self.drift_b[lane] = 0
+        for group in range(window.groups):
+            self.victims[group] = LANES * group
+        self.leader, self.paid = LITERAL, 0
+
+        for x in range(window.start, window.end):
+            self._aim(rows, x, smoothness[x >> 2])
+            self._branch(LITERAL)
+            for group in range(window.groups):
+                lane = self.victims[group]
+                place: cython.int = window.offers[x, group]
+                bits: cython.int = window.offer_bits[x, group]
+                # If a lane is on this copy already, and more cheaply, the offer goes to a lane that nobody reads.
+                held: cython.bint = (self.places[lane] == place) & (self.costs[lane] - self.paid <= bits)
+                lane += held * (LITERAL + 1 - lane)
+                self._branch(lane)
+                self._start(window, lane, x, place, bits)
+            best: cython.int = NEVER
+            for group in range(window.groups):
+                best = min(best, self._step(window, x, group))
+
+            cost: cython.int = (best >> 6) + self.copy_bits
+            lane = best & 63
+            if cost > self.least_literal_bits:
+                literal: cython.int = self._try_literal(rows, window, x)
+                lane += (literal < cost) * (LITERAL - lane)
+                cost = min(cost, literal)
+            self.leader, self.paid = lane, cost
+            self.sources[x + 1] = self.places[lane]
+            self.starts[x + 1] = self.ripe_at[lane] - 3 - (self.places[lane] < RUNS_END)
+            if window.repeats and (x + 2) % SETTLE_EVERY == 0:
+                self._settle(window, x + 1)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _settle(self, window: Window, end: cython.int) -> cython.void:
+        """Pencil in the best path from a little way back, which seldom changes, so that it can be copied."""
+        high: cython.int = end + 1 - SETTLE_LAG
+        low: cython.int = max(high - SETTLE_EVERY, window.start)
+        x: cython.int
+        while end > low:
+            source: cython.int = self.sources[end]
+            for x in range(max(self.starts[end], low), min(end, high)):
+                place: cython.int = source if source < RUNS_END else source - end + x
+                window.shades[2 * (window.row_start + x)] = window.shades[2 * place]
+                window.shades[2 * (window.row_start + x) + 1] = window.shades[2 * place + 1]
+            end = self.starts[end]
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _aim(self, rows: Rows, x: cython.int, smoothness: cython.float) -> cython.void:
+        """Take in what the pixel at `x` wants. A shade suits it if its bits under `mask` are `required`."""
+        forced: cython.int = rows.forced[x]
+        free: cython.float = forced < 0
+        channel: cython.int
+        for channel in range(4):
+            self.target[channel] = (rows.targets[channel, x] - self.origin[channel]) * self.scale
+            self.ahead[channel] = rows.shares[0, 3, channel] * free
+        for channel in range(3):
+            self.color[channel] = (rows.colors[channel, x] - self.origin[channel]) * self.scale
+        self.weight = self.unit_weight * free * sqrtf(sqrtf(smoothness))
+        self.drift_weight = self.unit_weight * free * smoothness * self.streak_weight
+        opaque: cython.uint = rows.pixels[rows.y, x] >> 24 == 255
+        self.mask = 0x2FF if forced >= 0 else 0x200 | opaque << 8
+        self.required = 0x200 | forced if forced >= 0 else self.mask
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _branch(self, lane: cython.int) -> cython.void:
+        """Give a lane the error of the best path."""
+        leader: cython.int = self.leader
+        self.carry_x[lane], self.carry_y[lane] = self.carry_x[leader], self.carry_y[leader]
+        self.carry_b[lane], self.carry_a[lane] = self.carry_b[leader], self.carry_a[leader]
+        self.drift_x[lane], self.drift_y[lane] = self.drift_x[leader], self.drift_y[leader]
+        self.drift_b[lane] = self.drift_b[leader]
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _start(
+        self, window: Window, lane: cython.int, x: cython.int, place: cython.int, bits: cython.int
+    ) -> cython.void:
+        self.costs[lane], self.places[lane] = self.paid + bits, place
+        self.ripe_at[lane] = x + 3 + (place < RUNS_END)  # A run is a literal and then a copy of it.
+        self.first_shades[lane], self.second_shades[lane] = (window.shades[2 * place], window.shades[2 * place + 1])
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _step(self, window: Window, x: cython.int, group: cython.int) -> cython.int:
+        """Move a group's lanes past the pixel at `x`. Returns the rank of the best that may end there.
+
+        A rank is a cost with the lane's number below it, so that one minimum finds both. The loop has arithmetic in
+        place of branches, or the compiler would not vectorise it.
+        """
+        first: cython.int = LANES * group
+        next_offer: cython.int = window.offers[x + 1, group]
+        best: cython.int = NEVER
+        worst: cython.int = -NEVER
+        slot: cython.int
+        for slot in range(LANES):
+            lane: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, first) + slot
+            too_long: cython.bint = cython.cast(cython.uint, x + 4 - self.ripe_at[lane]) > 258
+            dead: cython.int = -(too_long | (self.second_shades[lane] & self.mask != self.required))
+            cost: cython.int = self.costs[lane] - self.paid + self._error(lane)
+            cost = cost & ~dead | MOST & dead
+            cost += min(MOST - cost, 0) + max(-MOST - cost, 0)
+            place: cython.int = self.places[lane] + (self.places[lane] >= RUNS_END)
+            ripe_at: cython.int = self.ripe_at[lane] | NEVER & dead
+            self.costs[lane], self.places[lane], self.ripe_at[lane] = cost, place, ripe_at
+            rank: cython.int = cost * 64 + first + slot
+            best = min(best, rank + (NEVER & -(ripe_at > x + 1)))
+            worst = max(worst, rank + (NEVER & -(place == next_offer)))
+        self.victims[group] = worst & 63
+        shades: cython.p_uint = cython.address(window.shades[0])
+        for slot in range(first, first + LANES):
+            place = self.places[slot]
+            self.first_shades[slot], self.second_shades[slot] = shades[2 * place], shades[2 * place + 1]
+        return best
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _try_literal(self, rows: Rows, window: Window, x: cython.int) -> cython.int:
+        entry: cython.int = rows.about_nearest(
+            x,
+            rows.targets[0, x] + self.ahead[0] * self.unit * self.carry_x[LITERAL],
+            rows.targets[1, x] + self.ahead[1] * self.unit * self.carry_y[LITERAL],
+            rows.targets[2, x] + self.ahead[2] * self.unit * self.carry_b[LITERAL],
+            rows.targets[3, x] + self.ahead[3] * self.unit * self.carry_a[LITERAL],
+        )
+        self._start(window, LITERAL, x, 8 * entry, 0)
+        return self.literal_bits[entry] + self._error(LITERAL)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _error(self, lane: cython.Py_ssize_t) -> cython.int:
+        """Let a lane take its shade at this pixel, and return what that costs."""
+        x: cython.float = cython.cast(cython.int, self.first_shades[lane] & 0xFFFF)
+        y: cython.float = cython.cast(cython.int, self.first_shades[lane] >> 16)
+        b: cython.float = cython.cast(cython.int, self.second_shades[lane] >> 10 & 0x7FF)
+        a: cython.float = cython.cast(cython.int, self.second_shades[lane] >> 21)
+        carry_x: cython.float = self.target[0] + self.ahead[0] * self.carry_x[lane] - x
+        carry_y: cython.float = self.target[1] + self.ahead[1] * self.carry_y[lane] - y
+        carry_b: cython.float = self.target[2] + self.ahead[2] * self.carry_b[lane] - b
+        carry_a: cython.float = self.target[3] + self.ahead[3] * self.carry_a[lane] - a
+        drift_x: cython.float = self.color[0] + self.drift_memory * self.drift_x[lane] - x
+        drift_y: cython.float = self.color[1] + self.drift_memory * self.drift_y[lane] - y
+        drift_b: cython.float = self.color[2] + self.drift_memory * self.drift_b[lane] - b
+        self.carry_x[lane], self.carry_y[lane], self.carry_b[lane], self.carry_a[lane] = (
+            carry_x,
+            carry_y,
+            carry_b,
+            carry_a,
+        )
+        self.drift_x[lane], self.drift_y[lane], self.drift_b[lane] = drift_x, drift_y, drift_b
+
+        light: cython.float = self.weight * (carry_y * carry_y + carry_a * carry_a)
+        color: cython.float = self.weight * (carry_x * carry_x + carry_b * carry_b)
+        drift: cython.float = drift_y * drift_y + self.color_drift * (drift_x * drift_x + drift_b * drift_b)
+        error: cython.float = (light + color + self.drift_weight * drift) + self.outlier_weight * light * light
+        return cython.cast(cython.int, min(error, self.most_error))

@@ -1,0 +1,227 @@
+# mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
+"""Maps a strip to indices and deflate tokens together, learning as it goes what each token costs."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import log2
+from cython.cimports.libc.string import memcmp, memset
+from cython.cimports.vqimage.formats.png.beam_kernel import Beam
+from cython.cimports.vqimage.formats.png.match_finder_kernel import Window
+from cython.cimports.vqimage.formats.png.search_sizes import BIT, RUNS_END
+from cython.cimports.vqimage.remap.diffusion_kernel import Rows
+
+from vqimage.core import tuning
+from vqimage.core.arrays import Integers
+from vqimage.formats.png.deflate_symbols import DISTANCES, LENGTHS
+
+REPRICE_PIXELS = cython.declare(cython.int, 2048)
+LEAST_IDLE = cython.declare(cython.int, 64)
+IDLE_MARGIN = cython.declare(cython.int, 12)
+
+Span = cython.struct(start=cython.int, end=cython.int)
+
+
+def map_strip(
+    rows: Rows,
+    window: Window,
+    beam: Beam,
+    smoothness: cython.const[cython.float][:, ::1],
+    indices: cython.uchar[:, ::1],
+) -> Integers:
+    """Fill in `indices`, and return tokens that spell them as unfiltered PNG rows."""
+    spelled = np.empty((rows.height * (rows.width + 1), 2), np.uint16)
+    tokens: _Tokens = _Tokens(spelled, rows.width, rows.entries.shape[0])
+    y: cython.Py_ssize_t
+    with cython.nogil:
+        for y in range(rows.height):
+            if y % (REPRICE_PIXELS // rows.width + 1) == 0:
+                tokens.reprice(window, beam)
+            rows.begin(y)
+            _map_row(rows, window, beam, tokens, cython.address(smoothness[y >> 2, 0]), cython.address(indices[y, 0]))
+            rows.settle(cython.address(indices[y, 0]))
+    return spelled[: tokens.count].copy()
+
+
+@cython.final
+@cython.cclass
+class _Tokens:
+    """The tokens so far, and how often each symbol occurs in them, counted on top of a guess."""
+
+    tokens: cython.ushort[:, ::1]
+    count: cython.Py_ssize_t
+    ends: cython.int[::1]
+    length_symbols: cython.const[cython.int][::1]
+    length_counts: cython.double[::1]
+    distance_counts: cython.double[::1]
+    length_extra_bits: cython.const[cython.double][::1]
+    distance_extra_bits: cython.const[cython.double][::1]
+    literal_margin: cython.float
+    copy_margin: cython.float
+
+    def __init__(self, tokens: Integers, width: int, entries: int) -> None:
+        self.tokens, self.count = tokens, 0
+        self.ends = np.empty(width, np.intc)
+        self.length_symbols = LENGTHS.spellings[:, 0].astype(np.intc)
+        self.length_counts = np.repeat([256 / entries, 0.01, 25, 2], [entries, 257 - entries, 12, 17])
+        self.distance_counts = np.repeat([100.0, 1, 20], [1, 13, 16])
+        self.length_extra_bits, self.distance_extra_bits = LENGTHS.extra_bits, DISTANCES.extra_bits
+        self.literal_margin, self.copy_margin = tuning.LITERAL_MARGIN, tuning.COPY_MARGIN
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def reprice(self, window: Window, beam: Beam) -> cython.void:
+        """Price each symbol at its entropy. All lengths share their mean price, which loses next to nothing."""
+        symbol: cython.int
+        total: cython.double = _total(self.distance_counts, 0, 30)
+        for symbol in range(30):
+            window.distance_bits[symbol] = _price(
+                log2(total / self.distance_counts[symbol]) + self.distance_extra_bits[symbol]
+            )
+        total = _total(self.length_counts, 0, 286)
+        beam.least_literal_bits = _price(15)
+        for symbol in range(256):
+            beam.literal_bits[symbol] = _price(min(log2(total / self.length_counts[symbol]), 15))
+            window.run_bits[symbol] = beam.literal_bits[symbol] + window.distance_bits[0]
+            beam.least_literal_bits = min(
+                beam.least_literal_bits, beam.literal_bits[symbol] + _price(self.literal_margin)
+            )
+        bits: cython.double = 0
+        for symbol in range(257, 286):
+            count: cython.double = self.length_counts[symbol]
+            bits += count * (log2(total / count) + self.length_extra_bits[symbol])
+        beam.copy_bits = _price(bits / _total(self.length_counts, 257, 286) + self.copy_margin)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_run(self, window: Window, chosen: cython.p_uchar, entry: cython.int, span: Span) -> cython.void:
+        memset(chosen + span.start, entry, span.end - span.start)
+        x: cython.int = span.start
+        while x < span.end:
+            length: cython.int = min(span.end - x, 258)
+            if length < 3 or x == 0 or chosen[x - 1] != entry:
+                self.add_literal(entry)
+                x += 1
+            else:
+                self._add_copy(window, length, 1)
+                x += length
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_path(self, window: Window, beam: Beam, chosen: cython.p_uchar) -> cython.void:
+        """Follow the beam's best path through the window's span, filling in the indices and adding the tokens."""
+        steps: cython.int = 0
+        end: cython.int = window.end
+        while end > window.start:
+            self.ends[steps], steps, end = end, steps + 1, beam.starts[end]
+        x: cython.int
+        while steps:
+            steps -= 1
+            end = self.ends[steps]
+            start: cython.int = beam.starts[end]
+            source: cython.int = beam.sources[end]
+            is_run: cython.bint = source < RUNS_END
+            distance: cython.int = 1 if is_run else window.row_start + end - source
+            for x in range(start, end):
+                chosen[x] = window.shades[2 * (source if is_run else source - end + x) + 1] & 255
+                window.distances_above[x] = distance
+            # A run needs no literal if the pixel before has its entry.
+            if is_run and not (3 <= end - start <= 258 and start and chosen[start - 1] == chosen[start]):
+                self.add_literal(chosen[start])
+                start += 1
+            if 1 < distance < end and not _repeats(chosen, max(start, distance), end, distance):
+                for x in range(start, end):  # It copied what was pencilled in, and the row came out otherwise.
+                    self.add_literal(chosen[x])
+            elif end > start:
+                self._add_copy(window, end - start, distance)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_literal(self, value: cython.int) -> cython.void:
+        self.tokens[self.count, 0], self.tokens[self.count, 1] = value, 0
+        self.length_counts[value] += 1
+        self.count += 1
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _add_copy(self, window: Window, length: cython.int, distance: cython.int) -> cython.void:
+        self.tokens[self.count, 0], self.tokens[self.count, 1] = 253 + length, distance
+        self.length_counts[self.length_symbols[253 + length]] += 1
+        self.distance_counts[window.distance_symbols[distance]] += 1
+        self.count += 1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _map_row(
+    rows: Rows, window: Window, beam: Beam, tokens: _Tokens, smoothness: cython.p_const_float, chosen: cython.p_uchar
+) -> cython.void:
+    """Search the busy spans. Between them lie long runs of one forced entry, where there is nothing to choose."""
+    window.next_row()
+    tokens.add_literal(0)  # The row's filter: none.
+    busy: Span = Span(0, 0)
+    while busy.end < rows.width:
+        idle: cython.int = busy.end
+        busy = _next_busy(rows, idle)
+        tokens.add_run(window, chosen, rows.forced[idle], Span(idle, busy.start))
+        if busy.start < busy.end:
+            window.offer(rows, busy.start, busy.end)
+            beam.parse(rows, window, smoothness)
+            tokens.add_path(window, beam, chosen)
+        window.fill(chosen, idle, busy.end)
+    busy.end = 0
+    while busy.end < rows.width:
+        busy = _next_busy(rows, busy.end)
+        window.index(rows, chosen, busy.start, busy.end)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _next_busy(rows: Rows, x: cython.int) -> Span:
+    """The first busy span from `x` on. It reaches a little into the runs on either side, as copies would."""
+    forced: cython.p_int = cython.address(rows.forced[0])
+    width: cython.int = rows.width
+    end: cython.int = x
+    while end < width and forced[end] == forced[x] >= 0:
+        end += 1
+    if end == width and end - x >= IDLE_MARGIN:
+        return Span(width, width)
+    start: cython.int = end - IDLE_MARGIN if end - x >= LEAST_IDLE - IDLE_MARGIN else x
+    run: cython.int = 0
+    while end < width and run < LEAST_IDLE:
+        run = (run + 1) * ((forced[end] == forced[max(end - 1, 0)]) & (forced[end] >= 0))
+        end += 1
+    return Span(start, end - LEAST_IDLE + IDLE_MARGIN if run == LEAST_IDLE else width)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _total(counts: cython.double[::1], start: cython.int, end: cython.int) -> cython.double:
+    total: cython.double = 0
+    symbol: cython.int
+    for symbol in range(start, end):
+        total += counts[symbol]
+    return total
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _price(bits: cython.double) -> cython.int:
+    return cython.cast(cython.int, bits * BIT)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _repeats(chosen: cython.p_uchar, start: cython.int, end: cython.int, distance: cython.int) -> cython.bint:
+    return memcmp(chosen + start, chosen + start - distance, end - start) == 0

@@ -1,0 +1,1 @@
+"""The calls on one source: read, learn, remap, write."""

@@ -1,0 +1,144 @@
+"""`compress`: a small palette file that looks like its source."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from vqimage.color.pixels import without_soft_alpha
+from vqimage.files import profiles
+from vqimage.files.atomic import write_atomically
+from vqimage.files.sources import Source, read
+from vqimage.formats.gif.write import check_gif_size
+from vqimage.formats.picture import Picture
+from vqimage.formats.png.write import write_true_color_png
+from vqimage.learners.base import Learner
+from vqimage.pipeline.encoder import Encoded, Encoder
+from vqimage.pipeline.palette_options import Colors, Goal, Look, PaletteLike
+from vqimage.remap.dither import Dither
+
+FORMAT_OF_SUFFIX = {".png": "png", ".apng": "png", ".gif": "gif"}
+NAMED_FORMATS = {
+    **FORMAT_OF_SUFFIX,
+    **{f".{name}": name for name in ("jpg", "jpeg", "webp", "avif", "heic", "tif", "tiff", "bmp")},
+}
+
+
+class TargetError(ValueError):
+    """No file was found that meets `max_size`, or `quality` together with the other settings."""
+
+
+@dataclass(frozen=True)
+class Compressed:
+    """`data` is the file's bytes. If the original could not be improved, it is `kept`, and `note` says why."""
+
+    data: bytes = field(repr=False)
+    format: str
+    colors: int | None = None
+    """The size of its largest palette. None if it is no palette file of ours."""
+    score: float | None = None
+    """Its SSIMULACRA2, if `quality` or `max_size` was given."""
+    kept: bool = False
+    note: str = ""
+
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = True) -> None:
+        """Write the file whole or not at all."""
+        if NAMED_FORMATS.get(Path(path).suffix.lower(), self.format) != self.format:
+            raise ValueError(f"{os.fspath(path)} is the wrong name for a {self.format.upper()} file")
+        write_atomically(path, self.data, overwrite=overwrite)
+
+
+def compress(
+    source: Source,
+    colors: int | None = None,
+    method: str | Learner = "kmeans",
+    quality: float | None = None,
+    max_size: int | str | None = None,
+    effort: int = 3,
+    format: str | None = None,
+    *,
+    palette: PaletteLike | None = None,
+    keep: Colors = (),
+    dither: str | Dither = "auto",
+    matte: object = None,
+    keep_metadata: bool = False,
+) -> Compressed:
+    """An indexed PNG or a GIF, of a still or an animation. Without a `format`, a GIF stays a GIF and all else is PNG.
+
+    The palette has up to 256 `colors`. With `quality`, the file is the smallest found whose SSIMULACRA2 is at least
+    that. With `max_size`, it is the best picture found in so many bytes.
+
+    >>> import numpy as np
+    >>> compress(np.zeros((64, 64, 3), np.uint8)).data[:4]
+    b'\\x89PNG'
+    """
+    look = Look.of(colors, method, palette, keep, dither, effort=effort)
+    goal = Goal.of(format, quality, max_size, matte, keep_metadata)
+    picture = read(source)
+    return compress_picture(picture, look, goal._replace(format=goal.format_for(picture.format)))
+
+
+def compress_picture(original: Picture, look: Look, goal: Goal, *, in_place: bool = False) -> Compressed:
+    """Without a format in `goal`, an original of any format may be kept."""
+    format = goal.format_for(original.format)
+    encoder = Encoder(prepared(original, look, goal, format), look, format)
+    # A palette file that is small enough may be the result of this very command, and must lose nothing more.
+    spared = goal.max_size if goal.quality is None else in_place
+    exact = encoder.lossless() if spared and original.data and _satisfies(original, look, goal) else None
+    try:
+        file, score = (exact, 100.0) if exact else _meeting(goal, encoder)
+    except TargetError as error:
+        if original.data and _satisfies(original, look, goal):
+            return _kept(original, str(error))
+        if format == "png" and original.count == 1 and not (look.colors or look.palette or goal.max_size):
+            return Compressed(write_true_color_png(encoder.picture), "png", note=str(error))
+        raise
+    if original.data and len(file.data) >= len(original.data) and _satisfies(original, look, goal):
+        return _kept(
+            original, "it has a palette already" if exact else f"a palette {format.upper()} would be no smaller"
+        )
+    return Compressed(file.data, format, file.colors, score)
+
+
+def prepared(picture: Picture, look: Look, goal: Goal, format: str) -> Picture:
+    if not goal.keep_metadata:
+        picture = replace(picture, tags=picture.tags._replace(private=()))
+    if look.names_colors or format == "gif":  # Viewers ignore a GIF's profile.
+        picture = profiles.in_srgb(picture)
+    if format == "gif":
+        check_gif_size(*picture.pixels.shape[1::-1])
+        picture = picture.changed(lambda pixels: without_soft_alpha(pixels, goal.matte))
+    return picture
+
+
+def _meeting(goal: Goal, encoder: Encoder) -> tuple[Encoded, float | None]:
+    if goal.quality is None and goal.max_size is None:
+        return encoder.lossless() or encoder.lossy(), None
+    from vqimage.pipeline.rate_control import best_within, smallest_with
+
+    if goal.quality is None:
+        trial = best_within(goal.max_size or 0, encoder)
+    elif (trial := smallest_with(goal.quality, encoder)).score < goal.quality:
+        raise TargetError(
+            f"no palette image reaches quality {goal.quality:g}; the best scores {trial.score // 0.1 / 10:.1f}"
+        )
+    if goal.max_size and trial.size > goal.max_size:
+        condition = "" if goal.quality is None else f" at quality {goal.quality:g}"
+        raise TargetError(
+            f"it does not fit in {goal.max_size:,} bytes{condition}; the smallest file has {trial.size:,}"
+        )
+    return trial.file, trial.score
+
+
+def _satisfies(original: Picture, look: Look, goal: Goal) -> bool:
+    return (
+        goal.format in (None, original.format)
+        and look.palette is None
+        and len(original.data or b"") <= (goal.max_size or float("inf"))
+        and (look.colors is None or (original.format in ("png", "gif") and Encoder(original, look, "png").fits()))
+    )
+
+
+def _kept(original: Picture, reason: str) -> Compressed:
+    return Compressed(original.data or b"", original.format or "", kept=True, note=reason)

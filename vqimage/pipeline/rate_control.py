@@ -1,0 +1,123 @@
+"""Searches colours and the price of bits for the file that just meets a quality or a size."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from vqimage.core import tuning
+from vqimage.files.sources import read
+from vqimage.formats.picture import Picture
+from vqimage.metrics.ssimulacra import ssimulacra2
+from vqimage.pipeline.encoder import Encoded, Encoder
+
+LEAST_PRICE, FIRST_PRICE, MOST_PRICE = 0.004, 4.0, 20_000.0
+MOST_TRIALS = 12
+CLOSE_SCORE = 0.1
+CLOSE_SIZE, FULL_ENOUGH = 0.985, 0.9
+# Typical changes in the logarithms of size, and of 100 − score, for a change in that of the price.
+SIZE_SLOPE, ERROR_SLOPE = 0.35, 0.25
+
+
+@dataclass(frozen=True)
+class Trial:
+    file: Encoded
+    original: Picture
+    price: float = 0
+
+    @property
+    def size(self) -> int:
+        return len(self.file.data)
+
+    @cached_property
+    def score(self) -> float:
+        """The mean SSIMULACRA2 of the frames, as decoded from the file."""
+        pairs = zip(self.original.frames(), read(self.file.data).frames(), strict=True)
+        return fmean(ssimulacra2(original.pixels, result.pixels) for original, result in pairs)
+
+
+def smallest_with(quality: float, encoder: Encoder) -> Trial:
+    """The smallest file found that scores at least `quality`, or else the one that scores highest."""
+
+    def slack(trial: Trial) -> float:
+        return math.log((100.01 - quality) / (100.01 - trial.score)) / ERROR_SLOPE
+
+    best = None
+    for rung in _ladder(encoder):
+        lossless = rung.lossless()
+        trials = [Trial(lossless, rung.picture)] if lossless else []
+        if rung.trades_bits and quality < 100:
+            start = best.price if best and best.price else FIRST_PRICE
+            trials += _approach(rung, start, slack, lambda trial: quality <= trial.score <= quality + CLOSE_SCORE)
+        if all(trial.score < quality for trial in trials):
+            trials.append(Trial(rung.lossy(0), rung.picture))
+        found = min((trial for trial in trials if trial.score >= quality), key=lambda trial: trial.size, default=None)
+        if found is None or (best and found.size > best.size):
+            return best or max(trials, key=lambda trial: trial.score)
+        best = found
+    return best or trials[0]
+
+
+def best_within(max_size: int, encoder: Encoder) -> Trial:
+    """The best picture found in at most `max_size` bytes, or else the smallest file."""
+
+    def slack(trial: Trial) -> float:
+        return math.log(trial.size / (max_size * (1 + CLOSE_SIZE) / 2)) / SIZE_SLOPE
+
+    def merit(trial: Trial) -> tuple[bool, float]:
+        return trial.size >= FULL_ENOUGH * max_size, trial.score
+
+    finest = Trial(encoder.lossless() or encoder.lossy(0), encoder.picture)
+    if finest.size <= max_size:
+        return finest
+    best, smallest = None, finest
+    for rung in _ladder(encoder):
+        if rung.trades_bits:
+            start = best.price if best else FIRST_PRICE
+            trials = _approach(rung, start, slack, lambda trial: CLOSE_SIZE * max_size <= trial.size <= max_size)
+        else:
+            trials = [Trial(rung.lossy(0), rung.picture)]
+        smallest = min(smallest, *trials, key=lambda trial: trial.size)
+        if found := max(
+            (trial for trial in trials if trial.size <= max_size), key=lambda trial: trial.size, default=None
+        ):
+            if best and merit(found) <= merit(best):
+                break
+            best = found
+    return best or smallest
+
+
+def _ladder(encoder: Encoder) -> Iterator[Encoder]:
+    """With ever fewer colours. Without a price to turn, the steps are finer."""
+    yield encoder
+    if encoder.look.palette is None:
+        step = tuning.COLORS_STEP if encoder.trades_bits else tuning.FINE_COLORS_STEP
+        colors, least = encoder.colors_at_hand(), max(2, len(encoder.look.keep) + 1)
+        while colors > least:
+            colors = max(int(colors * step), least)
+            yield encoder.with_colors(colors)
+
+
+def _approach(
+    encoder: Encoder, price: float, slack: Callable[[Trial], float], close: Callable[[Trial], bool]
+) -> list[Trial]:
+    """Trials on the way to a `slack` of 0. That is an estimate of how far the price's logarithm should rise."""
+    trials: list[Trial] = []
+    below = above = None  # The nearest (logarithm, slack) on either side.
+    while len(trials) < MOST_TRIALS:
+        trials.append(trial := Trial(encoder.lossy(price), encoder.picture, price))
+        here = math.log(price), slack(trial)
+        if close(trial) or price == (MOST_PRICE if here[1] > 0 else LEAST_PRICE):
+            break
+        below, above = (here, above) if here[1] > 0 else (below, here)
+        if below and above:
+            if above[0] - below[0] < 0.01:
+                break
+            # Never right at an end, where a lopsided curve would hold it.
+            step = min(max(below[1] / (below[1] - above[1]), 0.1), 0.9)
+            price = math.exp(below[0] + step * (above[0] - below[0]))
+        else:
+            stride = min(max(abs(here[1]), 0.02) * 1.5 ** (len(trials) - 1), 8)
+            price = min(max(price * math.exp(math.copysign(stride, here[1])), LEAST_PRICE), MOST_PRICE)
+    return trials

@@ -1,0 +1,5 @@
+"""From pixels to palette indices."""
+
+from vqimage.kernels import prefer_compiled
+
+prefer_compiled(__path__)

@@ -1,0 +1,199 @@
+# mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
+"""What every way of choosing indices shares: a strip of the image, row by row, with the error that rows hand down."""
+
+from typing import Any
+
+import cython
+import numpy as np
+
+from vqimage.color.pixels import packed
+from vqimage.core.arrays import Floats, Integers
+
+# Rows are longer than the image is wide, so that loops may look past the end.
+PADDING = 24
+GOLDEN_RATIO = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
+
+
+@cython.final
+@cython.cclass
+class Rows:
+    """A chooser calls `begin`, picks an entry for each pixel, leaves the misses in `residuals`, and calls `spread`.
+
+    After `begin`, `colors` has the row's four planes and `targets` adds the error from above. `forced` is the entry
+    that a pixel must take, being transparent or part of a flat area, or −1. Such a pixel neither takes nor gives error.
+    `shares[down, 2 + across, channel]` is how much of a residual each neighbour gets.
+    """
+
+    def __init__(self, mapping: Any, pixels: Integers, shares: Floats, tolerance: float) -> None:
+        self.pixels = pixels
+        self.height, self.width = pixels.shape
+        self.converter = mapping.space.converter
+        self.entries = mapping.entries.astype(np.float32)
+        self.entry_colors = packed(mapping.palette.colors)
+        self.opaque_entries = mapping.opaque_entries
+        self.opaque_grid, self.any_grid = mapping.grids(pixels.size)
+        self.flat_colors, self.flat_entries = mapping.flat_colors, mapping.flat_entries
+        self.transparent_entry = mapping.transparent_entry
+        self.error_limits = mapping.error_limits
+        self.shares = shares.astype(np.float32)
+        self.colors, self.targets = np.zeros((2, 4, self.width + PADDING), np.float32)
+        self.residuals = np.zeros((4, self.width), np.float32)
+        self.errors = np.zeros((2, 4, self.width + 4), np.float32)
+        self.forced = np.empty(self.width, np.intc)
+        self.memo, self.memo_scale = np.zeros(1 << 15, np.uint32), 1 / max(tolerance, 0.01)
+
+    def hold(self, held: Integers, shown: Integers | None) -> None:
+        """Force the entries in `held` that are not −1. `shown` is what the transparent entry would let show through."""
+        self.held, self.holds = np.ascontiguousarray(held, np.short), True
+        if shown is not None:
+            self.shown, self.shows = np.ascontiguousarray(shown), True
+            self.shown_colors = np.empty((4, self.width), np.float32)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def begin(self, y: cython.Py_ssize_t) -> cython.void:
+        self.y = y
+        width: cython.Py_ssize_t = self.width
+        pixels: cython.p_const_uint = cython.address(self.pixels[y, 0])
+        self.converter.convert(pixels, width, cython.address(self.colors[0, 0]), self.colors.shape[1])
+        if self.shows:
+            self.converter.convert(
+                cython.address(self.shown[y, 0]), width, cython.address(self.shown_colors[0, 0]), width
+            )
+        x: cython.Py_ssize_t
+        channel: cython.int
+        for channel in range(4):
+            colors: cython.p_float = cython.address(self.colors[channel, 0])
+            targets: cython.p_float = cython.address(self.targets[channel, 0])
+            errors: cython.p_float = cython.address(self.errors[y & 1, channel, 2])
+            for x in range(width):
+                targets[x] = colors[x] + errors[x]
+                errors[x] = 0
+        self._find_forced()
+        for channel in range(4):
+            for x in range(width, self.targets.shape[1]):
+                self.targets[channel, x] = self.targets[channel, width - 1]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def nearest(self, x: cython.Py_ssize_t, point: cython.p_const_double) -> cython.int:
+        """The entry nearest to `point` among those that the pixel at `x` may take."""
+        if self.forced[x] >= 0:
+            return self.forced[x]
+        if self.pixels[self.y, x] >> 24 != 255:
+            return self.any_grid.nearest(point)
+        return self.opaque_entries[self.opaque_grid.nearest(point)]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def about_nearest(
+        self, x: cython.Py_ssize_t, one: cython.float, two: cython.float, three: cython.float, four: cython.float
+    ) -> cython.int:
+        """`nearest`, but points within about `tolerance` of each other share one answer, kept in a hash table."""
+        if self.forced[x] >= 0:
+            return self.forced[x]
+        offset: cython.float = 100_000  # Makes the casts round down on both sides of zero.
+        opaque: cython.uint = self.pixels[self.y, x] >> 24 == 255
+        key: cython.ulonglong = opaque
+        key = key * 0x3D4D51 + cython.cast(cython.int, one * self.memo_scale + offset)
+        key = key * 0x3D4D51 + cython.cast(cython.int, two * self.memo_scale + offset)
+        key = key * 0x3D4D51 + cython.cast(cython.int, three * self.memo_scale + offset)
+        key = key * 0x3D4D51 + cython.cast(cython.int, four * self.memo_scale + offset)
+        key *= GOLDEN_RATIO
+        # With a tag of 22 bits a false hit is rare, and choosers check what the entry costs.
+        tag: cython.uint = cython.cast(cython.uint, key >> 17) & ~0x3FF | 0x200 | opaque << 8
+        if self.memo[key >> 49] & ~0xFF != tag:
+            point = cython.declare(cython.double[4], [one, two, three, four])
+            self.memo[key >> 49] = tag | self.nearest(x, point)
+        return self.memo[key >> 49] & 0xFF
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def settle(self, chosen: cython.p_const_uchar) -> cython.void:
+        """Find and spread the residuals of a row that was chosen as a whole."""
+        carry = cython.declare(cython.float[4])
+        ahead = cython.declare(cython.float[4])
+        x: cython.Py_ssize_t
+        channel: cython.int
+        for channel in range(4):
+            carry[channel], ahead[channel] = 0, self.shares[0, 3, channel]
+        for x in range(self.width):
+            free: cython.float = self.forced[x] < 0
+            kept: cython.bint = self.shows and chosen[x] == self.transparent_entry
+            for channel in range(4):
+                color: cython.float = self.shown_colors[channel, x] if kept else self.entries[chosen[x], channel]
+                miss: cython.float = self.targets[channel, x] - color
+                carry[channel] = miss * free + carry[channel] * (ahead[channel] * free)
+                self.residuals[channel, x] = carry[channel]
+        self.spread(1)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def spread(self, direction: cython.int) -> cython.void:
+        """Hand the residuals to the two rows below. `direction` is −1 if this row ran from right to left."""
+        x: cython.Py_ssize_t
+        channel: cython.int
+        down: cython.int
+        across: cython.int
+        for channel in range(4):
+            residuals: cython.p_float = cython.address(self.residuals[channel, 0])
+            limit: cython.float = self.error_limits[channel]
+            for x in range(self.width):
+                residuals[x] = max(-limit, min(residuals[x], limit))
+            for down in range(1, 3):
+                for across in range(-2, 3):
+                    share: cython.float = self.shares[down, 2 + across, channel]
+                    if share and limit:
+                        errors: cython.p_float = cython.address(
+                            self.errors[(self.y + down) & 1, channel, 2 + across * direction]
+                        )
+                        for x in range(self.width):
+                            errors[x] += share * residuals[x]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _find_forced(self) -> cython.void:
+        pixels: cython.p_const_uint = cython.address(self.pixels[self.y, 0])
+        above: cython.p_const_uint = cython.address(self.pixels[max(self.y - 1, 0), 0])
+        below: cython.p_const_uint = cython.address(self.pixels[min(self.y + 1, self.height - 1), 0])
+        forced: cython.p_int = cython.address(self.forced[0])
+        last: cython.Py_ssize_t = self.width - 1
+        any_flat: cython.bint = self.flat_colors.shape[0] > 0
+        known_color: cython.uint = 0
+        known_entry: cython.int = -1
+        x: cython.Py_ssize_t
+        channel: cython.int
+        for x in range(last + 1):
+            color: cython.uint = pixels[x]
+            entry: cython.int = -1
+            if self.holds and self.held[self.y, x] >= 0:
+                entry = self.held[self.y, x]
+            elif color >> 24 == 0:
+                entry = self.transparent_entry
+            elif any_flat and ((color == above[x]) | (color == below[x])) & (
+                (color == pixels[max(x - 1, 0)]) | (color == pixels[min(x + 1, last)])
+            ):
+                if color != known_color:
+                    known_color, known_entry = color, self._flat_entry(color)
+                entry = known_entry
+            forced[x] = entry
+            if entry >= 0:
+                for channel in range(4):
+                    self.targets[channel, x] = self.colors[channel, x] = self.entries[entry, channel]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _flat_entry(self, color: cython.uint) -> cython.int:
+        low: cython.Py_ssize_t = 0
+        count: cython.Py_ssize_t = self.flat_colors.shape[0]
+        while count > 1:
+            low += count // 2 * (self.flat_colors[low + count // 2] <= color)
+            count -= count // 2
+        return self.flat_entries[low] if self.flat_colors[low] == color else -1
