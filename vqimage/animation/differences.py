@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vqimage.animation.frames import Patch
+from vqimage.animation.frames import Subframe
 from vqimage.color.pixels import LEAST_OPAQUE, LEAST_VISIBLE, packed, unpacked
 from vqimage.core import tuning
 from vqimage.core.arrays import Array, Bytes, Integers
 from vqimage.palette.palette import Palette
-from vqimage.remap.remapper import FREE, Backdrop
+from vqimage.remap.remapper import FREE, PreviousFrame
 
 # Maps a patch's pixels, given which of them need drawing.
-Painter = Callable[[Bytes, Array, Backdrop], Patch]
+Painter = Callable[[Bytes, Array, PreviousFrame], Subframe]
 
 
 class Canvas:
@@ -28,7 +28,7 @@ class Canvas:
 
     def draw(
         self, pixels: Bytes, following: Bytes | None, palette: Palette | None, paint: Painter, *, replaces: bool
-    ) -> Patch:
+    ) -> Subframe:
         """The patch that shows `pixels`, on `palette` or on one of the painter's own."""
         source = packed(pixels)
         changed = source != self._source
@@ -53,15 +53,15 @@ class Canvas:
             # These can only be left alone: their entry is of another palette.
             held[~needed & ~moving[box] & (held == FREE)] = palette.transparent_entry
         top, left = box[0].start, box[1].start
-        patch = paint(np.ascontiguousarray(pixels[box]), needed, Backdrop(held, unpacked(shown), (top, left)))
+        subframe = paint(np.ascontiguousarray(pixels[box]), needed, PreviousFrame(held, unpacked(shown), (top, left)))
 
-        drawn = packed(patch.image.to_array())
+        drawn = packed(subframe.image.to_array())
         np.copyto(shown, drawn, where=replaces or drawn >= LEAST_VISIBLE)
-        np.copyto(entries, patch.image.indices, where=(drawn == shown) | (shown < LEAST_VISIBLE))
+        np.copyto(entries, subframe.image.indices, where=(drawn == shown) | (shown < LEAST_VISIBLE))
         self._blank[:] = False
         if fading is not None:
             self._blank[box], shown[:] = shown >= LEAST_VISIBLE, 0
-        return patch._replace(top=top, left=left, replaces=replaces, cleared=fading is not None)
+        return subframe._replace(top=top, left=left, replaces=replaces, dispose=fading is not None)
 
 
 def see_through(held: Integers, needed: Array, palette: Palette) -> Integers:

@@ -6,16 +6,16 @@ from vqimage.core.arrays import Integers
 from vqimage.palette.indexed import IndexedImage
 
 
-class Patch(NamedTuple):
+class Subframe(NamedTuple):
     """A rectangle that is drawn over the frames before it."""
 
     image: IndexedImage
-    spelling: list[Integers] | None = None
+    tokens: list[Integers] | None = None
     """For each strip, the deflate tokens or LZW codes that were chosen along with the indices."""
     left: int = 0
     top: int = 0
     milliseconds: float = 0
     replaces: bool = False
     """Whether even its transparent pixels replace what was there, which only an APNG can ask for."""
-    cleared: bool = False
+    dispose: bool = False
     """Whether the rectangle turns transparent when its time is up."""

@@ -23,7 +23,7 @@ from vqimage.files.atomic import require_absent, write_atomically
 from vqimage.files.sources import format_of, image_bytes, read, read_in_srgb
 from vqimage.palette.histogram import Histogram
 from vqimage.pipeline.compress import Compressed, compress_picture, prepared
-from vqimage.pipeline.palette_options import Goal, Look
+from vqimage.pipeline.palette_options import OutputOptions, PaletteOptions
 
 # No further file is read while this many bytes of input are under way.
 MOST_BYTES_IN_FLIGHT = 256_000_000
@@ -62,41 +62,49 @@ def compress_many(
     Results go beside their inputs as NAME-vq.png, or under the folder `output`. A file that fails does not stop the
     others. At most `jobs` files are in flight: by default one for each core, so give a cluster its number of workers.
     """
-    look, goal = checked_settings(settings)
+    options, output_options = checked_settings(settings)
     planned = plan(
-        [inputs] if isinstance(inputs, str | os.PathLike) else inputs, output, goal.format, in_place=in_place
+        [inputs] if isinstance(inputs, str | os.PathLike) else inputs, output, output_options.format, in_place=in_place
     )
     if shared_palette:
-        look = with_shared_palette(look, goal, planned)
+        options = with_shared_palette(options, output_options, planned)
     outcomes = {}
-    for job, outcome in run(planned, look, goal, force=force, executor=executor, jobs=jobs):
+    for job, outcome in run(planned, options, output_options, force=force, executor=executor, jobs=jobs):
         outcomes[job] = outcome
         if on_done:
             on_done(outcome)
     return [outcomes[job] for job in planned]
 
 
-def checked_settings(settings: dict[str, Any]) -> tuple[Look, Goal]:
+def checked_settings(settings: dict[str, Any]) -> tuple[PaletteOptions, OutputOptions]:
     return (
-        Look.of(**{name: value for name, value in settings.items() if name not in Goal._fields}),
-        Goal.of(**{name: value for name, value in settings.items() if name in Goal._fields}),
+        PaletteOptions.of(**{name: value for name, value in settings.items() if name not in OutputOptions._fields}),
+        OutputOptions.of(**{name: value for name, value in settings.items() if name in OutputOptions._fields}),
     )
 
 
-def with_shared_palette(look: Look, goal: Goal, planned: list[Job]) -> Look:
-    if look.palette is not None:
+def with_shared_palette(options: PaletteOptions, output_options: OutputOptions, planned: list[Job]) -> PaletteOptions:
+    if options.palette is not None:
         raise ValueError("a shared palette is learned, so a palette cannot be given as well")
     total = Histogram.empty()
     for job in planned:
         with suppress(OSError, ValueError):  # It fails again in its turn, and is reported then.
             picture = read_in_srgb(job.source)
-            for frame in prepared(picture, look, goal, job.format or goal.format_for(picture.format)).frames():
-                total += Histogram.of(frame.pixels, look.budget.samples)
-    return look._replace(palette=look.mapping(total).palette, keep=look.keep[:0])
+            for frame in prepared(
+                picture, options, output_options, job.format or output_options.format_for(picture.format)
+            ).frames():
+                total += Histogram.of(frame.pixels, options.effort.samples)
+    return options._replace(palette=options.remapper(total).palette, keep=options.keep[:0])
 
 
 def run(
-    planned: list[Job], look: Look, goal: Goal, *, force: bool, executor: Executor | None, jobs: int | None
+    planned: list[Job],
+    options: PaletteOptions,
+    output_options: OutputOptions,
+    *,
+    force: bool,
+    executor: Executor | None,
+    jobs: int | None,
 ) -> Iterator[tuple[Job, Outcome]]:
     """Each job's outcome, as it finishes."""
     require_whole(jobs := thread_count() if jobs is None else jobs, "jobs", 1)
@@ -123,7 +131,9 @@ def run(
             except (OSError, ValueError, MemoryError) as error:
                 yield job, Outcome(job.source, error=explain(error, job.source))
             else:
-                future = pool.submit(compress_bytes, data, look, goal._replace(format=job.format), job.in_place)
+                future = pool.submit(
+                    compress_bytes, data, options, output_options._replace(format=job.format), job.in_place
+                )
                 flying[future] = job, len(data)
         while flying:
             yield from land()
@@ -134,16 +144,23 @@ def run(
             pool.shutdown(wait=False)
 
 
-def compress_bytes(data: bytes, look: Look, goal: Goal, in_place: bool = False) -> tuple[Compressed, float]:
+def compress_bytes(
+    data: bytes, options: PaletteOptions, output_options: OutputOptions, in_place: bool = False
+) -> tuple[Compressed, float]:
     """The work on one file, and the seconds that it took."""
     start = time.perf_counter()
     format, picture = format_of(data), read(data)
-    if in_place and goal.format_for(format) != format:
-        reason = f"{format.upper()} cannot become a palette {goal.format_for(format).upper()} in place"
-        if goal.format or look.colors or look.palette or len(data) > (goal.max_size or len(data)):
+    if in_place and output_options.format_for(format) != format:
+        reason = f"{format.upper()} cannot become a palette {output_options.format_for(format).upper()} in place"
+        if (
+            output_options.format
+            or options.colors
+            or options.palette
+            or len(data) > (output_options.max_size or len(data))
+        ):
             raise ValueError(reason)
         return Compressed(data, format, kept=True, note=reason), 0
-    return compress_picture(picture, look, goal, in_place=in_place), time.perf_counter() - start
+    return compress_picture(picture, options, output_options, in_place=in_place), time.perf_counter() - start
 
 
 def outcome_of(source: Path, output: Path | None, size: int, result: Compressed, seconds: float) -> Outcome:

@@ -15,7 +15,7 @@ from vqimage.cli import common
 
 if TYPE_CHECKING:
     from vqimage.batch.running import Outcome
-    from vqimage.pipeline.palette_options import Goal, Look
+    from vqimage.pipeline.palette_options import OutputOptions, PaletteOptions
 
 PIPE = "-"
 
@@ -85,16 +85,19 @@ def compress(
 
     output = PIPE if output == "/dev/stdout" or (output is None and inputs == (PIPE,)) else output
     with common.usage_errors():
-        look, goal = batch.checked_settings(settings)
+        options, output_options = batch.checked_settings(settings)
         if PIPE in (*inputs, output):
             if len(inputs) > 1 or in_place or (as_json and output == PIPE):
                 raise ValueError("a pipe takes one image, without --in-place, and without --json if it is the output")
-            outcomes, count = iter([_through_pipe(inputs[0], str(output), look, goal, force)]), 1
+            outcomes, count = iter([_through_pipe(inputs[0], str(output), options, output_options, force)]), 1
         else:
-            planned = plans.plan(inputs, output, goal.format, in_place=in_place)
+            planned = plans.plan(inputs, output, output_options.format, in_place=in_place)
             if shared_palette:
-                look = batch.with_shared_palette(look, goal, planned)
-            outcomes = (outcome for _, outcome in batch.run(planned, look, goal, force=force, executor=None, jobs=jobs))
+                options = batch.with_shared_palette(options, output_options, planned)
+            outcomes = (
+                outcome
+                for _, outcome in batch.run(planned, options, output_options, force=force, executor=None, jobs=jobs)
+            )
             count = len(planned)
         if not count:
             raise click.ClickException("no images were found")
@@ -108,7 +111,9 @@ def compress(
         raise SystemExit(1)
 
 
-def _through_pipe(source: str, target: str, look: Look, goal: Goal, force: bool) -> Outcome:
+def _through_pipe(
+    source: str, target: str, options: PaletteOptions, output_options: OutputOptions, force: bool
+) -> Outcome:
     from vqimage.batch import plans
     from vqimage.batch import running as batch
     from vqimage.files.sources import image_bytes
@@ -117,12 +122,12 @@ def _through_pipe(source: str, target: str, look: Look, goal: Goal, force: bool)
     if target.endswith(("/", os.sep)) or Path(target).is_dir():
         raise ValueError(f"{target} is a folder, and an image from a pipe has no name of its own")
     if target != PIPE:
-        goal = goal._replace(format=plans.format_for_name(Path(target), goal.format))
+        output_options = output_options._replace(format=plans.format_for_name(Path(target), output_options.format))
     elif stdout.isatty():
         raise ValueError("an image is not written to a terminal: redirect the output, or give -o a name")
     with common.failures("standard input" if source == PIPE else source), click.open_file(source, "rb") as file:
         data = image_bytes(file)  # type: ignore[arg-type]
-        result, seconds = batch.compress_bytes(data, look, goal)
+        result, seconds = batch.compress_bytes(data, options, output_options)
         if target == PIPE:
             stdout.write(result.data)
             stdout.flush()

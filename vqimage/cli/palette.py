@@ -43,10 +43,10 @@ def palette(
     """
     from vqimage.files import palette_files
     from vqimage.pipeline.build_palette import build_palette
-    from vqimage.pipeline.palette_options import Look
+    from vqimage.pipeline.palette_options import PaletteOptions
 
     with common.usage_errors():
-        Look.of(colors, method, keep=keep)
+        PaletteOptions.of(colors, method, keep=keep)
         if output and output.suffix.lower() not in palette_files.WRITERS:
             raise ValueError(f"the output's name must end in one of {', '.join(palette_files.WRITERS)}")
     common.check_free(output, force)

@@ -10,8 +10,6 @@ from cython.cimports.libc.math import sqrtf
 from vqimage.core.arrays import Floats
 
 
-@cython.final
-@cython.cclass
 class Converter:
     """Works on planes: `count` values of one channel, then the next channel `stride` further on."""
 
@@ -39,9 +37,6 @@ class Converter:
                         rows[start + row, channel] = planes[channel * 256 + row]
         return result
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def convert(
         self, pixels: cython.p_const_uint, count: cython.Py_ssize_t, planes: cython.p_float, stride: cython.Py_ssize_t
     ) -> cython.void:
@@ -61,9 +56,6 @@ class Converter:
                 planes[channel * stride + x] *= alpha
             planes[3 * stride + x] = clear - alpha * clear
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def mix(self, planes: cython.p_float, count: cython.Py_ssize_t, stride: cython.Py_ssize_t) -> cython.void:
         """Turn three planes of red, green and blue levels into the space's colour channels."""
         x: cython.Py_ssize_t

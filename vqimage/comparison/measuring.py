@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vqimage.animation.frames import Patch
+from vqimage.animation.frames import Subframe
 from vqimage.color.space import space_named
 from vqimage.comparison.summary import Row, Run, Study, summarise
 from vqimage.core.arrays import Array, Bytes, require_whole
 from vqimage.core.threads import in_parallel
-from vqimage.core.tuning import budget_for
+from vqimage.core.tuning import effort_preset
 from vqimage.files.masks import Mask, read_mask
 from vqimage.files.profiles import in_srgb
 from vqimage.files.sources import Source, each_source, read_still
@@ -28,9 +28,9 @@ from vqimage.palette.histogram import Histogram
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.labelled import learn_labelled
 from vqimage.palette.palette import Palette
-from vqimage.pipeline.palette_options import Look
+from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.remap.dither import Dither
-from vqimage.remap.remapper import Mapping
+from vqimage.remap.remapper import Remapper
 
 SUPERVISED = "lvq+labels"
 RANDOM_METHODS = ("scipy", "lvq", SUPERVISED, *LABELLED_METHODS)
@@ -71,7 +71,7 @@ class Contender:
 class Comparison:
     contenders: list[Contender]
     sizes: list[int]
-    look: Look
+    options: PaletteOptions
 
     @classmethod
     def of(
@@ -99,7 +99,9 @@ class Comparison:
                 for seed in range(seeds if method in RANDOM_METHODS else 1)
             ]
             contenders[str(method)] = Contender(str(method), learners, supervised)
-        return cls(list(contenders.values()), sizes, Look.of(dither=dither, space=space, effort=LEARNING_EFFORT))
+        return cls(
+            list(contenders.values()), sizes, PaletteOptions.of(dither=dither, space=space, effort=LEARNING_EFFORT)
+        )
 
     def run(self, sources: Iterable[Source], labels: Source | None, *, pictures: bool) -> list[Study]:
         """With `pictures`, the first few studies keep their images for a report."""
@@ -119,23 +121,23 @@ class Comparison:
 
     def _runs(self, pixels: Bytes, mask: Mask | None) -> Iterator[Run]:
         unseen = _left_out(pixels.shape[:2]) if mask else None
-        whole = Histogram.of(pixels, self.look.budget.samples)
-        known = whole if unseen is None else Histogram.of(pixels[~unseen][None], self.look.budget.samples)
+        whole = Histogram.of(pixels, self.options.effort.samples)
+        known = whole if unseen is None else Histogram.of(pixels[~unseen][None], self.options.effort.samples)
         for size in self.sizes:
             learned = []  # One at a time, with nothing else running, because it is timed.
             for contender in self.contenders:
                 for learner in contender.learners:
                     start = time.perf_counter()
-                    look = self.look._replace(colors=size, learner=learner)
+                    options = self.options._replace(colors=size, learner=learner)
                     if mask and unseen is not None and contender.supervised:
-                        palette = _supervised(look, pixels, mask, unseen, whole.transparent)
+                        palette = _supervised(options, pixels, mask, unseen, whole.transparent)
                     else:
-                        palette = look.mapping(replace(known, transparent=whole.transparent)).palette
+                        palette = options.remapper(replace(known, transparent=whole.transparent)).palette
                     learned.append((contender.name, palette, time.perf_counter() - start))
 
             def measure(entry: tuple[str, Palette, float], size: int = size) -> Run:
                 name, palette, seconds = entry
-                image = self.look.dither.apply(pixels, Mapping(palette, self.look.mapping_space, whole))
+                image = self.options.dither.apply(pixels, Remapper(palette, self.options.mapping_space, whole))
                 figures = _figures(pixels, image) | {"seconds": seconds}
                 if mask and unseen is not None:
                     figures["accuracy"] = _accuracy(image, mask, unseen)
@@ -146,7 +148,7 @@ class Comparison:
 
 def _figures(pixels: Bytes, image: IndexedImage) -> dict[str, float]:
     result = image.to_array()
-    data = write_png([Patch(image)], Picture.still(pixels), budget_for(ENCODING_EFFORT))
+    data = write_png([Subframe(image)], Picture.still(pixels), effort_preset(ENCODING_EFFORT))
     return differences(pixels, result)._asdict() | {"ssimulacra2": ssimulacra2(pixels, result), "bytes": len(data)}
 
 
@@ -157,12 +159,12 @@ def _left_out(shape: tuple[int, ...]) -> Array:
     return unseen
 
 
-def _supervised(look: Look, pixels: Bytes, mask: Mask, unseen: Array, transparent: bool) -> Palette:
+def _supervised(options: PaletteOptions, pixels: Bytes, mask: Mask, unseen: Array, transparent: bool) -> Palette:
     known = ~unseen & (mask.numbers >= 0)
     if not known.any():
         raise ValueError("labels covers too little of the image to train on")
-    size, space = look.most_colors - transparent, space_named(look.space)
-    palette = learn_labelled(pixels[known], mask.numbers[known], size, look.learner, space)
+    size, space = options.most_colors - transparent, space_named(options.space)
+    palette = learn_labelled(pixels[known], mask.numbers[known], size, options.learner, space)
     if not transparent:
         return palette
     return Palette(palette.with_transparent(first=False).colors, labels=np.append(np.asarray(palette.labels), 0))

@@ -6,11 +6,11 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from vqimage.animation.frames import Patch
+from vqimage.animation.frames import Subframe
 from vqimage.comparison.measuring import ENCODING_EFFORT, Comparison
 from vqimage.comparison.summary import EXCERPT_SIDE, Row, Study, cells, verdict
 from vqimage.core.arrays import Bytes
-from vqimage.core.tuning import budget_for
+from vqimage.core.tuning import effort_preset
 from vqimage.formats.picture import Picture
 from vqimage.formats.png.write import write_png, write_true_color_png
 from vqimage.metrics.differences import cielab
@@ -34,7 +34,7 @@ def report(comparison: Comparison, studies: list[Study], rows: list[Row]) -> str
     ]
     return templates.get_template("report.html").render(
         names=[_text(study.name) for study in studies],
-        look=comparison.look,
+        options=comparison.options,
         titles=titles,
         body=[zip(row, standing, strict=True) for row, standing in zip(body, standings, strict=True)],
         verdict=verdict(rows),
@@ -56,7 +56,7 @@ def _pictured(study: Study, pixels: Bytes) -> dict[str, Any]:
         "results": [
             {
                 "title": f"{run.method}, {run.colors} colours",
-                "picture": _address(write_png([Patch(run.image)], picture, budget_for(ENCODING_EFFORT))),
+                "picture": _address(write_png([Subframe(run.image)], picture, effort_preset(ENCODING_EFFORT))),
                 "entries": _entries(run.image.palette),
             }
             for run in study.runs

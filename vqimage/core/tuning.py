@@ -41,7 +41,7 @@ PALETTE_SPREAD_ROOM = 0.35
 # Both shares grow by (FEW_ENTRIES / entries) ** FEW_ENTRIES_POWER in a smaller palette.
 FEW_ENTRIES, FEW_ENTRIES_POWER = 4, 1.6
 
-# --- Mapping ---
+# --- Remapper ---
 
 STRIP_LEAST_ROWS, STRIP_LEAST_PIXELS = 128, 1 << 16
 # The search grid reaches this share of the palette's extent past it, since diffused error does too.
@@ -106,7 +106,7 @@ HASH_COLOR_STEPS = (5.8, 3.8, 2.8)
 LITERAL_MARGIN = 4.0
 # Bits added to the price of every copy.
 COPY_MARGIN = -0.4
-# Rows up and pixels to the left, best first.
+# DiffusionState up and pixels to the left, best first.
 NEARBY = sorted(((up, left) for up in range(1, 5) for left in range(-8, 9)), key=lambda at: 1.6 * at[0] + abs(at[1]))
 # Below this, libdeflate may find a shorter spelling than the search did.
 GRAPHIC_BITS_A_PIXEL = 0.8
@@ -144,7 +144,7 @@ class Search(NamedTuple):
     """A wider search gives a better picture at one price, which this turns into fewer bytes."""
 
 
-class Budget(NamedTuple):
+class Effort(NamedTuple):
     """How much work each stage may do."""
 
     samples: int
@@ -161,12 +161,12 @@ class Budget(NamedTuple):
         return 12 if size <= self.deflate_bytes else 10 if size <= 8 * self.deflate_bytes else 8
 
 
-def budget_for(effort: int) -> Budget:
+def effort_preset(effort: int) -> Effort:
     require_whole(effort, "effort", 1, 5)
     return (
-        Budget(1 << 15, 3000, 1, Search((0, 0, 0, 0, 0, 0), 1, 1, 3, 1.0), 1 << 10),
-        Budget(1 << 16, 4000, 2, Search((0, 1, 0, 1, 1, 1), 1, 0, 3, 1.0), 1 << 13),
-        Budget(1 << 17, 6000, 4, Search((0, 1, 0, 1, 1, 1), 1, 1, 3, 1.0), 1 << 16),
-        Budget(1 << 19, 32000, 10, Search((0, 1, 2, 3, 3, 3), 4, 4, 12, 1.1), 1 << 21),
-        Budget(1 << 20, 40000, 30, Search((0, 1, 2, 3, 4, 5), 24, 16, 32, 1.13), 1 << 25),
+        Effort(1 << 15, 3000, 1, Search((0, 0, 0, 0, 0, 0), 1, 1, 3, 1.0), 1 << 10),
+        Effort(1 << 16, 4000, 2, Search((0, 1, 0, 1, 1, 1), 1, 0, 3, 1.0), 1 << 13),
+        Effort(1 << 17, 6000, 4, Search((0, 1, 0, 1, 1, 1), 1, 1, 3, 1.0), 1 << 16),
+        Effort(1 << 19, 32000, 10, Search((0, 1, 2, 3, 3, 3), 4, 4, 12, 1.1), 1 << 21),
+        Effort(1 << 20, 40000, 30, Search((0, 1, 2, 3, 4, 5), 24, 16, 32, 1.13), 1 << 25),
     )[effort - 1]

@@ -30,8 +30,8 @@ class BitWriter:
         self, tokens: cython.const[cython.ushort][:, ::1], length_code: Integers, distance_code: Integers
     ) -> None:
         """Deflate's tokens, with codes that have a field for each symbol."""
-        lengths: cython.const[cython.uint][:, ::1] = LENGTHS.spellings
-        distances: cython.const[cython.uint][:, ::1] = DISTANCES.spellings
+        lengths: cython.const[cython.uint][:, ::1] = LENGTHS.symbols
+        distances: cython.const[cython.uint][:, ::1] = DISTANCES.symbols
         length_fields: cython.const[cython.uint][:, ::1] = length_code
         distance_fields: cython.const[cython.uint][:, ::1] = distance_code
         place: cython.Py_ssize_t
@@ -49,9 +49,9 @@ class BitWriter:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _spell(self, spelling: cython.p_const_uint, code: cython.const[cython.uint][:, ::1]) -> cython.void:
-        width: cython.uint = code[spelling[0], 1]
-        self._put(code[spelling[0], 0] | spelling[1] << width, width + spelling[2])
+    def _spell(self, tokens: cython.p_const_uint, code: cython.const[cython.uint][:, ::1]) -> cython.void:
+        width: cython.uint = code[tokens[0], 1]
+        self._put(code[tokens[0], 0] | tokens[1] << width, width + tokens[2])
 
     @cython.cfunc
     @cython.inline
@@ -65,14 +65,14 @@ class BitWriter:
         self.written += width
 
 
-def count_symbols(values: cython.const[cython.ushort][:], spellings: cython.const[cython.uint][:, ::1]) -> Integers:
+def count_symbols(values: cython.const[cython.ushort][:], symbols: cython.const[cython.uint][:, ::1]) -> Integers:
     """How often each symbol occurs, for one column of tokens."""
     counted = np.zeros(286, np.longlong)
     counts: cython.longlong[::1] = counted
     place: cython.Py_ssize_t
     with cython.nogil:
         for place in range(values.shape[0]):
-            counts[spellings[values[place], 0]] += 1
+            counts[symbols[values[place], 0]] += 1
     return counted
 
 

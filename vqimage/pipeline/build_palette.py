@@ -14,7 +14,7 @@ from vqimage.learners.methods import learner_for
 from vqimage.palette.histogram import Histogram
 from vqimage.palette.labelled import learn_labelled
 from vqimage.palette.palette import MOST_COLORS, Palette
-from vqimage.pipeline.palette_options import Colors, Look
+from vqimage.pipeline.palette_options import Colors, PaletteOptions
 
 
 def build_palette(
@@ -40,12 +40,14 @@ def build_palette(
     """
     require_whole(colors, "colors", 1, MOST_COLORS)
     if labels is not None:
-        return _labelled(sources, labels, method or "lvq", Look.of(colors, keep=keep, space=space, effort=effort))
-    look = Look.of(colors, method or "kmeans", keep=keep, space=space, effort=effort)
-    histogram = _histogram_of(each_source(sources), look)
-    if not len(histogram.colors) + len(look.keep):
+        return _labelled(
+            sources, labels, method or "lvq", PaletteOptions.of(colors, keep=keep, space=space, effort=effort)
+        )
+    options = PaletteOptions.of(colors, method or "kmeans", keep=keep, space=space, effort=effort)
+    histogram = _histogram_of(each_source(sources), options)
+    if not len(histogram.colors) + len(options.keep):
         raise ValueError("the image is wholly transparent, so it has no colours")
-    palette = look.learn(histogram, min(colors, MOST_COLORS - histogram.transparent), dithered=False)
+    palette = options.learn(histogram, min(colors, MOST_COLORS - histogram.transparent), dithered=False)
     return (
         palette.with_transparent(first=False)
         if histogram.transparent and len(palette) == MOST_COLORS - 1 < colors
@@ -53,24 +55,28 @@ def build_palette(
     )
 
 
-def _histogram_of(sources: Iterable[Source], look: Look) -> Histogram:
+def _histogram_of(sources: Iterable[Source], options: PaletteOptions) -> Histogram:
     """Of every frame of every source, one at a time."""
     total = None
     for source in sources:
         for frame in read_in_srgb(source).frames():
-            histogram = Histogram.of(frame.pixels, look.budget.samples)
+            histogram = Histogram.of(frame.pixels, options.effort.samples)
             total = total + histogram if total else histogram
     if total is None:
         raise ValueError("sources is empty")
     return total
 
 
-def _labelled(sources: Source | Iterable[Source], labels: Source, method: str | Learner, look: Look) -> Palette:
+def _labelled(
+    sources: Source | Iterable[Source], labels: Source, method: str | Learner, options: PaletteOptions
+) -> Palette:
     learner, given = learner_for(method, labelled=True), list(each_source(sources))
-    if len(given) != 1 or len(look.keep):
+    if len(given) != 1 or len(options.keep):
         raise ValueError("labels goes with exactly one image, and without keep")
     pixels = in_srgb(read_still(given[0])).pixels
     mask = read_mask(labels, pixels)
     known = mask.numbers >= 0
-    palette = learn_labelled(pixels[known], mask.numbers[known], look.most_colors, learner, space_named(look.space))
+    palette = learn_labelled(
+        pixels[known], mask.numbers[known], options.most_colors, learner, space_named(options.space)
+    )
     return Palette(palette.colors, palette.shares, mask.classes[palette.labels])

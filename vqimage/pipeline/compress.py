@@ -15,7 +15,7 @@ from vqimage.formats.picture import Picture
 from vqimage.formats.png.write import write_true_color_png
 from vqimage.learners.base import Learner
 from vqimage.pipeline.encoder import Encoded, Encoder
-from vqimage.pipeline.palette_options import Colors, Goal, Look, PaletteLike
+from vqimage.pipeline.palette_options import Colors, OutputOptions, PaletteOptions, PaletteLike
 from vqimage.remap.dither import Dither
 
 FORMAT_OF_SUFFIX = {".png": "png", ".apng": "png", ".gif": "gif"}
@@ -73,70 +73,76 @@ def compress(
     >>> compress(np.zeros((64, 64, 3), np.uint8)).data[:4]
     b'\\x89PNG'
     """
-    look = Look.of(colors, method, palette, keep, dither, effort=effort)
-    goal = Goal.of(format, quality, max_size, matte, keep_metadata)
+    options = PaletteOptions.of(colors, method, palette, keep, dither, effort=effort)
+    output_options = OutputOptions.of(format, quality, max_size, matte, keep_metadata)
     picture = read(source)
-    return compress_picture(picture, look, goal._replace(format=goal.format_for(picture.format)))
+    return compress_picture(picture, options, output_options._replace(format=output_options.format_for(picture.format)))
 
 
-def compress_picture(original: Picture, look: Look, goal: Goal, *, in_place: bool = False) -> Compressed:
-    """Without a format in `goal`, an original of any format may be kept."""
-    format = goal.format_for(original.format)
-    encoder = Encoder(prepared(original, look, goal, format), look, format)
+def compress_picture(
+    original: Picture, options: PaletteOptions, output_options: OutputOptions, *, in_place: bool = False
+) -> Compressed:
+    """Without a format in `output_options`, an original of any format may be kept."""
+    format = output_options.format_for(original.format)
+    encoder = Encoder(prepared(original, options, output_options, format), options, format)
     # A palette file that is small enough may be the result of this very command, and must lose nothing more.
-    spared = goal.max_size if goal.quality is None else in_place
-    exact = encoder.lossless() if spared and original.data and _satisfies(original, look, goal) else None
+    spared = output_options.max_size if output_options.quality is None else in_place
+    exact = encoder.lossless() if spared and original.data and _satisfies(original, options, output_options) else None
     try:
-        file, score = (exact, 100.0) if exact else _meeting(goal, encoder)
+        file, score = (exact, 100.0) if exact else _meeting(output_options, encoder)
     except TargetError as error:
-        if original.data and _satisfies(original, look, goal):
+        if original.data and _satisfies(original, options, output_options):
             return _kept(original, str(error))
-        if format == "png" and original.count == 1 and not (look.colors or look.palette or goal.max_size):
+        if (
+            format == "png"
+            and original.count == 1
+            and not (options.colors or options.palette or output_options.max_size)
+        ):
             return Compressed(write_true_color_png(encoder.picture), "png", note=str(error))
         raise
-    if original.data and len(file.data) >= len(original.data) and _satisfies(original, look, goal):
+    if original.data and len(file.data) >= len(original.data) and _satisfies(original, options, output_options):
         return _kept(
             original, "it has a palette already" if exact else f"a palette {format.upper()} would be no smaller"
         )
     return Compressed(file.data, format, file.colors, score)
 
 
-def prepared(picture: Picture, look: Look, goal: Goal, format: str) -> Picture:
-    if not goal.keep_metadata:
+def prepared(picture: Picture, options: PaletteOptions, output_options: OutputOptions, format: str) -> Picture:
+    if not output_options.keep_metadata:
         picture = replace(picture, tags=picture.tags._replace(private=()))
-    if look.names_colors or format == "gif":  # Viewers ignore a GIF's profile.
+    if options.names_colors or format == "gif":  # Viewers ignore a GIF's profile.
         picture = profiles.in_srgb(picture)
     if format == "gif":
         check_gif_size(*picture.pixels.shape[1::-1])
-        picture = picture.changed(lambda pixels: without_soft_alpha(pixels, goal.matte))
+        picture = picture.changed(lambda pixels: without_soft_alpha(pixels, output_options.matte))
     return picture
 
 
-def _meeting(goal: Goal, encoder: Encoder) -> tuple[Encoded, float | None]:
-    if goal.quality is None and goal.max_size is None:
+def _meeting(output_options: OutputOptions, encoder: Encoder) -> tuple[Encoded, float | None]:
+    if output_options.quality is None and output_options.max_size is None:
         return encoder.lossless() or encoder.lossy(), None
     from vqimage.pipeline.rate_control import best_within, smallest_with
 
-    if goal.quality is None:
-        trial = best_within(goal.max_size or 0, encoder)
-    elif (trial := smallest_with(goal.quality, encoder)).score < goal.quality:
+    if output_options.quality is None:
+        trial = best_within(output_options.max_size or 0, encoder)
+    elif (trial := smallest_with(output_options.quality, encoder)).score < output_options.quality:
         raise TargetError(
-            f"no palette image reaches quality {goal.quality:g}; the best scores {trial.score // 0.1 / 10:.1f}"
+            f"no palette image reaches quality {output_options.quality:g}; the best scores {trial.score // 0.1 / 10:.1f}"
         )
-    if goal.max_size and trial.size > goal.max_size:
-        condition = "" if goal.quality is None else f" at quality {goal.quality:g}"
+    if output_options.max_size and trial.size > output_options.max_size:
+        condition = "" if output_options.quality is None else f" at quality {output_options.quality:g}"
         raise TargetError(
-            f"it does not fit in {goal.max_size:,} bytes{condition}; the smallest file has {trial.size:,}"
+            f"it does not fit in {output_options.max_size:,} bytes{condition}; the smallest file has {trial.size:,}"
         )
     return trial.file, trial.score
 
 
-def _satisfies(original: Picture, look: Look, goal: Goal) -> bool:
+def _satisfies(original: Picture, options: PaletteOptions, output_options: OutputOptions) -> bool:
     return (
-        goal.format in (None, original.format)
-        and look.palette is None
-        and len(original.data or b"") <= (goal.max_size or float("inf"))
-        and (look.colors is None or (original.format in ("png", "gif") and Encoder(original, look, "png").fits()))
+        output_options.format in (None, original.format)
+        and options.palette is None
+        and len(original.data or b"") <= (output_options.max_size or float("inf"))
+        and (options.colors is None or (original.format in ("png", "gif") and Encoder(original, options, "png").fits()))
     )
 
 

@@ -22,7 +22,7 @@ from vqimage.palette.histogram import Histogram
 from vqimage.palette.learning import PaletteLearner
 from vqimage.palette.palette import MOST_COLORS, Color, Palette, color_of
 from vqimage.remap.dither import Dither
-from vqimage.remap.remapper import Mapping
+from vqimage.remap.remapper import Remapper
 
 Colors: TypeAlias = "str | Iterable[object]"
 PaletteLike: TypeAlias = "Palette | os.PathLike[str] | Colors"
@@ -32,7 +32,7 @@ SPACES = ("perceptual", "srgb")
 UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}
 
 
-class Look(NamedTuple):
+class PaletteOptions(NamedTuple):
     """Which palette an image gets, and how it is mapped to it."""
 
     colors: int | None
@@ -41,7 +41,7 @@ class Look(NamedTuple):
     keep: Bytes
     dither: Dither
     space: str
-    budget: tuning.Budget
+    effort: tuning.Effort
 
     @classmethod
     def of(
@@ -53,8 +53,8 @@ class Look(NamedTuple):
         dither: str | Dither = "auto",
         space: str = "perceptual",
         effort: int = 3,
-    ) -> Look:
-        budget = tuning.budget_for(effort)
+    ) -> PaletteOptions:
+        effort = tuning.effort_preset(effort)
         kept = unpacked(union(packed(_colors(keep, "keep"))))
         if colors is not None:
             require_whole(colors, "colors", 1, MOST_COLORS)
@@ -64,11 +64,11 @@ class Look(NamedTuple):
             raise ValueError("keep and palette cannot both be given: a given palette is kept whole")
         if space not in SPACES:
             raise ValueError(f"space must be {' or '.join(SPACES)}, not {space!r}")
-        learner = KMeans(budget.rounds) if method == "kmeans" else learner_for(method)
+        learner = KMeans(effort.rounds) if method == "kmeans" else learner_for(method)
         given = None if palette is None else _palette(palette)
         if given and len(given) > (colors or MOST_COLORS):
             raise ValueError(f"palette has {len(given)} entries, which is more than colors ({colors})")
-        return cls(colors, learner, given, kept[packed(kept) >= LEAST_VISIBLE], Dither.of(dither), space, budget)
+        return cls(colors, learner, given, kept[packed(kept) >= LEAST_VISIBLE], Dither.of(dither), space, effort)
 
     @property
     def most_colors(self) -> int:
@@ -83,26 +83,26 @@ class Look(NamedTuple):
     def mapping_space(self) -> Space:
         return space_named("linear" if self.dither.linear else self.space)
 
-    def with_colors(self, colors: int) -> Look:
+    def with_colors(self, colors: int) -> PaletteOptions:
         return self._replace(colors=colors)
 
     def learn(self, histogram: Histogram, size: int, *, dithered: bool) -> Palette:
         """`size` visible colours, largest share first."""
         spread = tuning.PALETTE_SPREAD if dithered and self.space == "perceptual" else 0
-        return PaletteLearner(self.learner, self.space, self.budget.points, spread).learn(histogram, size, self.keep)
+        return PaletteLearner(self.learner, self.space, self.effort.points, spread).learn(histogram, size, self.keep)
 
-    def mapping(self, histogram: Histogram, *, animated: bool = False) -> Mapping:
+    def remapper(self, histogram: Histogram, *, animated: bool = False) -> Remapper:
         """An animation's palette gets a transparent entry if there is room, for the pixels that stay as they are."""
         space = self.mapping_space
         if self.palette is None:
-            return Mapping(self._learned(histogram, animated), space, histogram)
+            return Remapper(self._learned(histogram, animated), space, histogram)
         palette = self.palette
         if len(histogram.colors) and not palette.colors[:, 3].any():
             raise ValueError("palette has no visible colour")
         translucent = histogram.colors.min(initial=LEAST_OPAQUE) < LEAST_OPAQUE
         if histogram.transparent or (animated and (translucent or len(palette) < MOST_COLORS)):
             palette = palette.with_transparent(first=False)
-        return Mapping(palette, space, histogram, given=True)
+        return Remapper(palette, space, histogram, given=True)
 
     def _learned(self, histogram: Histogram, animated: bool) -> Palette:
         if not len(histogram.colors) + len(self.keep):
@@ -116,7 +116,7 @@ class Look(NamedTuple):
         return palette.with_transparent(first=True) if histogram.transparent or animated else palette
 
 
-class Goal(NamedTuple):
+class OutputOptions(NamedTuple):
     """Which file is to be made."""
 
     format: str | None
@@ -133,7 +133,7 @@ class Goal(NamedTuple):
         max_size: int | str | None = None,
         matte: object = None,
         keep_metadata: bool = False,
-    ) -> Goal:
+    ) -> OutputOptions:
         if format not in (None, *FORMATS):
             raise ValueError(f"format must be {' or '.join(FORMATS)}, not {format!r}")
         if quality is not None and not (isinstance(quality, Real) and 0 <= float(quality) <= 100):

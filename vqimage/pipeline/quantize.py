@@ -10,7 +10,7 @@ from vqimage.files.sources import Source, read_still
 from vqimage.learners.base import Learner
 from vqimage.palette.histogram import Histogram, index_exactly
 from vqimage.palette.indexed import IndexedImage
-from vqimage.pipeline.palette_options import Colors, Look, PaletteLike
+from vqimage.pipeline.palette_options import Colors, PaletteOptions, PaletteLike
 from vqimage.remap.dither import Dither
 
 
@@ -34,14 +34,14 @@ def quantize(
     >>> image.indices
     array([[0, 0, 1, 1]], dtype=uint8)
     """
-    look = Look.of(colors, method, palette, keep, dither, space, effort)
+    options = PaletteOptions.of(colors, method, palette, keep, dither, space, effort)
     picture = read_still(source)
-    if look.names_colors:
+    if options.names_colors:
         picture = profiles.in_srgb(picture)
-    return replace(_mapped(picture.pixels, look), profile=profiles.profile_of(picture.tags.color))
+    return replace(_mapped(picture.pixels, options), profile=profiles.profile_of(picture.tags.color))
 
 
-def _mapped(pixels: Bytes, look: Look) -> IndexedImage:
-    if not look.names_colors and (exact := index_exactly(pixels, look.most_colors)):
+def _mapped(pixels: Bytes, options: PaletteOptions) -> IndexedImage:
+    if not options.names_colors and (exact := index_exactly(pixels, options.most_colors)):
         return exact.on(exact.palette.in_file_order())
-    return look.dither.apply(pixels, look.mapping(Histogram.of(pixels, look.budget.samples)))
+    return options.dither.apply(pixels, options.remapper(Histogram.of(pixels, options.effort.samples)))

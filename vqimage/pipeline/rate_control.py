@@ -24,7 +24,7 @@ SIZE_SLOPE, ERROR_SLOPE = 0.35, 0.25
 class Trial:
     file: Encoded
     original: Picture
-    price: float = 0
+    lambda_: float = 0
 
     @property
     def size(self) -> int:
@@ -48,7 +48,7 @@ def smallest_with(quality: float, encoder: Encoder) -> Trial:
         lossless = rung.lossless()
         trials = [Trial(lossless, rung.picture)] if lossless else []
         if rung.trades_bits and quality < 100:
-            start = best.price if best and best.price else FIRST_PRICE
+            start = best.lambda_ if best and best.lambda_ else FIRST_PRICE
             trials += _approach(rung, start, slack, lambda trial: quality <= trial.score <= quality + CLOSE_SCORE)
         if all(trial.score < quality for trial in trials):
             trials.append(Trial(rung.lossy(0), rung.picture))
@@ -74,7 +74,7 @@ def best_within(max_size: int, encoder: Encoder) -> Trial:
     best, smallest = None, finest
     for rung in _ladder(encoder):
         if rung.trades_bits:
-            start = best.price if best else FIRST_PRICE
+            start = best.lambda_ if best else FIRST_PRICE
             trials = _approach(rung, start, slack, lambda trial: CLOSE_SIZE * max_size <= trial.size <= max_size)
         else:
             trials = [Trial(rung.lossy(0), rung.picture)]
@@ -91,24 +91,24 @@ def best_within(max_size: int, encoder: Encoder) -> Trial:
 def _ladder(encoder: Encoder) -> Iterator[Encoder]:
     """With ever fewer colours. Without a price to turn, the steps are finer."""
     yield encoder
-    if encoder.look.palette is None:
+    if encoder.options.palette is None:
         step = tuning.COLORS_STEP if encoder.trades_bits else tuning.FINE_COLORS_STEP
-        colors, least = encoder.colors_at_hand(), max(2, len(encoder.look.keep) + 1)
+        colors, least = encoder.colors_at_hand(), max(2, len(encoder.options.keep) + 1)
         while colors > least:
             colors = max(int(colors * step), least)
             yield encoder.with_colors(colors)
 
 
 def _approach(
-    encoder: Encoder, price: float, slack: Callable[[Trial], float], close: Callable[[Trial], bool]
+    encoder: Encoder, lambda_: float, slack: Callable[[Trial], float], close: Callable[[Trial], bool]
 ) -> list[Trial]:
     """Trials on the way to a `slack` of 0. That is an estimate of how far the price's logarithm should rise."""
     trials: list[Trial] = []
     below = above = None  # The nearest (logarithm, slack) on either side.
     while len(trials) < MOST_TRIALS:
-        trials.append(trial := Trial(encoder.lossy(price), encoder.picture, price))
-        here = math.log(price), slack(trial)
-        if close(trial) or price == (MOST_PRICE if here[1] > 0 else LEAST_PRICE):
+        trials.append(trial := Trial(encoder.lossy(lambda_), encoder.picture, lambda_))
+        here = math.log(lambda_), slack(trial)
+        if close(trial) or lambda_ == (MOST_PRICE if here[1] > 0 else LEAST_PRICE):
             break
         below, above = (here, above) if here[1] > 0 else (below, here)
         if below and above:
@@ -116,8 +116,8 @@ def _approach(
                 break
             # Never right at an end, where a lopsided curve would hold it.
             step = min(max(below[1] / (below[1] - above[1]), 0.1), 0.9)
-            price = math.exp(below[0] + step * (above[0] - below[0]))
+            lambda_ = math.exp(below[0] + step * (above[0] - below[0]))
         else:
             stride = min(max(abs(here[1]), 0.02) * 1.5 ** (len(trials) - 1), 8)
-            price = min(max(price * math.exp(math.copysign(stride, here[1])), LEAST_PRICE), MOST_PRICE)
+            lambda_ = min(max(lambda_ * math.exp(math.copysign(stride, here[1])), LEAST_PRICE), MOST_PRICE)
     return trials

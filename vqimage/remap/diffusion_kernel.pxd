@@ -3,7 +3,7 @@ from vqimage.core.grid_kernel cimport Grid
 from vqimage.color.space_kernel cimport Converter
 
 @cython.final
-cdef class Rows:
+cdef class DiffusionState:
     cdef const unsigned int[:, ::1] pixels
     cdef Py_ssize_t width, height, y
     cdef const short[:, ::1] held

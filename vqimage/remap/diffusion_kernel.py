@@ -9,14 +9,12 @@ import numpy as np
 from vqimage.color.pixels import packed
 from vqimage.core.arrays import Floats, Integers
 
-# Rows are longer than the image is wide, so that loops may look past the end.
+# DiffusionState are longer than the image is wide, so that loops may look past the end.
 PADDING = 24
 GOLDEN_RATIO = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
 
 
-@cython.final
-@cython.cclass
-class Rows:
+class DiffusionState:
     """A chooser calls `begin`, picks an entry for each pixel, leaves the misses in `residuals`, and calls `spread`.
 
     After `begin`, `colors` has the row's four planes and `targets` adds the error from above. `forced` is the entry
@@ -24,17 +22,17 @@ class Rows:
     `shares[down, 2 + across, channel]` is how much of a residual each neighbour gets.
     """
 
-    def __init__(self, mapping: Any, pixels: Integers, shares: Floats, tolerance: float) -> None:
+    def __init__(self, remapper: Any, pixels: Integers, shares: Floats, tolerance: float) -> None:
         self.pixels = pixels
         self.height, self.width = pixels.shape
-        self.converter = mapping.space.converter
-        self.entries = mapping.entries.astype(np.float32)
-        self.entry_colors = packed(mapping.palette.colors)
-        self.opaque_entries = mapping.opaque_entries
-        self.opaque_grid, self.any_grid = mapping.grids(pixels.size)
-        self.flat_colors, self.flat_entries = mapping.flat_colors, mapping.flat_entries
-        self.transparent_entry = mapping.transparent_entry
-        self.error_limits = mapping.error_limits
+        self.converter = remapper.space.converter
+        self.entries = remapper.entries.astype(np.float32)
+        self.entry_colors = packed(remapper.palette.colors)
+        self.opaque_entries = remapper.opaque_entries
+        self.opaque_grid, self.any_grid = remapper.grids(pixels.size)
+        self.flat_colors, self.flat_entries = remapper.flat_colors, remapper.flat_entries
+        self.transparent_entry = remapper.transparent_entry
+        self.error_limits = remapper.error_limits
         self.shares = shares.astype(np.float32)
         self.colors, self.targets = np.zeros((2, 4, self.width + PADDING), np.float32)
         self.residuals = np.zeros((4, self.width), np.float32)
@@ -49,9 +47,6 @@ class Rows:
             self.shown, self.shows = np.ascontiguousarray(shown), True
             self.shown_colors = np.empty((4, self.width), np.float32)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def begin(self, y: cython.Py_ssize_t) -> cython.void:
         self.y = y
         width: cython.Py_ssize_t = self.width
@@ -75,9 +70,6 @@ class Rows:
             for x in range(width, self.targets.shape[1]):
                 self.targets[channel, x] = self.targets[channel, width - 1]
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def nearest(self, x: cython.Py_ssize_t, point: cython.p_const_double) -> cython.int:
         """The entry nearest to `point` among those that the pixel at `x` may take."""
         if self.forced[x] >= 0:
@@ -86,9 +78,6 @@ class Rows:
             return self.any_grid.nearest(point)
         return self.opaque_entries[self.opaque_grid.nearest(point)]
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def about_nearest(
         self, x: cython.Py_ssize_t, one: cython.float, two: cython.float, three: cython.float, four: cython.float
     ) -> cython.int:
@@ -110,9 +99,6 @@ class Rows:
             self.memo[key >> 49] = tag | self.nearest(x, point)
         return self.memo[key >> 49] & 0xFF
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def settle(self, chosen: cython.p_const_uchar) -> cython.void:
         """Find and spread the residuals of a row that was chosen as a whole."""
         carry = cython.declare(cython.float[4])
@@ -131,9 +117,6 @@ class Rows:
                 self.residuals[channel, x] = carry[channel]
         self.spread(1)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def spread(self, direction: cython.int) -> cython.void:
         """Hand the residuals to the two rows below. `direction` is −1 if this row ran from right to left."""
         x: cython.Py_ssize_t
@@ -155,9 +138,6 @@ class Rows:
                         for x in range(self.width):
                             errors[x] += share * residuals[x]
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _find_forced(self) -> cython.void:
         pixels: cython.p_const_uint = cython.address(self.pixels[self.y, 0])
         above: cython.p_const_uint = cython.address(self.pixels[max(self.y - 1, 0), 0])
@@ -187,9 +167,6 @@ class Rows:
                 for channel in range(4):
                     self.targets[channel, x] = self.colors[channel, x] = self.entries[entry, channel]
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _flat_entry(self, color: cython.uint) -> cython.int:
         low: cython.Py_ssize_t = 0
         count: cython.Py_ssize_t = self.flat_colors.shape[0]

@@ -1,4 +1,4 @@
-"""Mapping for looks alone: the kinds of dithering, and how they are named."""
+"""Remapper for looks alone: the kinds of dithering, and how they are named."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from vqimage.core import tuning
 from vqimage.core.arrays import Bytes, Floats
 from vqimage.palette.indexed import IndexedImage
 from vqimage.remap import dither_kernel, patterns
-from vqimage.remap.diffusion_kernel import Rows
-from vqimage.remap.remapper import Backdrop, Mapping
+from vqimage.remap.diffusion_kernel import DiffusionState
+from vqimage.remap.remapper import PreviousFrame, Remapper
 
 # The share of a pixel's error that each neighbour gets. The pixel is in the middle of the top row.
 DIFFUSIONS = {
@@ -50,28 +50,28 @@ class Dither:
             raise ValueError(f"dither must look like KIND[:STRENGTH][:linear], not {dither!r}") from None
         return cls(kind, strength, "linear" in options)
 
-    def apply(self, pixels: Bytes, mapping: Mapping, backdrop: Backdrop | None = None) -> IndexedImage:
+    def apply(self, pixels: Bytes, remapper: Remapper, previous: PreviousFrame | None = None) -> IndexedImage:
         indices = np.empty(pixels.shape[:2], np.uint8)
         pattern = PATTERNS[self.kind]() if self.kind in PATTERNS else None
-        top, left = backdrop.corner if backdrop else (0, 0)
+        top, left = previous.corner if previous else (0, 0)
 
-        def choose(rows: Rows, span: slice) -> None:
+        def choose(rows: DiffusionState, span: slice) -> None:
             if pattern is None:
                 dither_kernel.diffuse(rows, indices[span])
             else:
                 shifted = np.roll(pattern, (-top - span.start, -left), (0, 1))
-                reach = tuning.COARSE_PATTERN_REACH if mapping.is_coarse else tuning.PATTERN_REACH
+                reach = tuning.COARSE_PATTERN_REACH if remapper.is_coarse else tuning.PATTERN_REACH
                 dither_kernel.threshold(rows, indices[span], shifted, self.strength, reach)
 
         if self.kind != "none" and self.strength:
-            mapping = mapping.for_dots
-        shares = self._shares(mapping) * self.strength
-        mapping.in_strips(pixels, shares, choose, backdrop, lead_in=tuning.LEAD_IN_ROWS if shares.any() else 0)
-        return IndexedImage(indices, mapping.palette)
+            remapper = remapper.for_dots
+        shares = self._shares(remapper) * self.strength
+        remapper.in_strips(pixels, shares, choose, previous, lead_in=tuning.LEAD_IN_ROWS if shares.any() else 0)
+        return IndexedImage(indices, remapper.palette)
 
-    def _shares(self, mapping: Mapping) -> Floats:
+    def _shares(self, remapper: Remapper) -> Floats:
         """The automatic kind lets some error go, which is calmer, unless the palette is too coarse to afford that."""
-        if self.kind == "auto" and not mapping.is_coarse:
+        if self.kind == "auto" and not remapper.is_coarse:
             return shares_of(tuning.AUTO_DIFFUSION)
         kernel: Floats = DIFFUSIONS.get("floyd-steinberg" if self.kind == "auto" else self.kind, np.zeros((3, 5)))
         return kernel[..., None].repeat(4, axis=2)

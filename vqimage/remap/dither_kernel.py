@@ -2,7 +2,7 @@
 """Chooses each pixel's entry for looks alone: by error diffusion, or by a pattern of thresholds."""
 
 import cython
-from cython.cimports.vqimage.remap.diffusion_kernel import Rows
+from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
 # A colour that would fill less of a pattern than this would only show as stray dots.
 LEAST_PART = cython.declare(cython.double, 0.01)
@@ -11,25 +11,25 @@ CLOSE_ENOUGH = cython.declare(cython.double, 0.0005)
 UNSEEN = cython.declare(cython.double, 0.5)
 
 
-def diffuse(rows: Rows, indices: cython.uchar[:, ::1]) -> None:
-    """Every diffusion kernel is this loop with other shares. Rows alternate in direction, against diagonal worms.
+def diffuse(state: DiffusionState, indices: cython.uchar[:, ::1]) -> None:
+    """Every diffusion kernel is this loop with other shares. DiffusionState alternate in direction, against diagonal worms.
 
     `indices` is for the last rows. Those before them only hand down their errors.
     """
-    lead_in: cython.Py_ssize_t = rows.height - indices.shape[0]
+    lead_in: cython.Py_ssize_t = state.height - indices.shape[0]
     y: cython.Py_ssize_t
     with cython.nogil:
-        for y in range(rows.height):
+        for y in range(state.height):
             direction: cython.int = -1 if y & 1 else 1
-            rows.begin(y)
-            _diffuse_row(rows, cython.address(indices[max(y - lead_in, 0), 0]), direction)
-            rows.spread(direction)
+            state.begin(y)
+            _diffuse_row(state, cython.address(indices[max(y - lead_in, 0), 0]), direction)
+            state.spread(direction)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _diffuse_row(rows: Rows, chosen: cython.p_uchar, direction: cython.int) -> cython.void:
+def _diffuse_row(state: DiffusionState, chosen: cython.p_uchar, direction: cython.int) -> cython.void:
     point = cython.declare(cython.double[4])
     to_next = cython.declare(cython.float[4])
     to_one_after = cython.declare(cython.float[4])
@@ -37,23 +37,23 @@ def _diffuse_row(rows: Rows, chosen: cython.p_uchar, direction: cython.int) -> c
     channel: cython.int
     for channel in range(4):
         to_next[channel] = to_one_after[channel] = 0
-    for step in range(rows.width):
-        x: cython.Py_ssize_t = step if direction > 0 else rows.width - 1 - step
+    for step in range(state.width):
+        x: cython.Py_ssize_t = step if direction > 0 else state.width - 1 - step
         for channel in range(4):
-            point[channel] = rows.targets[channel, x] + to_next[channel]
-        entry: cython.int = rows.nearest(x, point)
+            point[channel] = state.targets[channel, x] + to_next[channel]
+        entry: cython.int = state.nearest(x, point)
         chosen[x] = entry
         for channel in range(4):
-            limit: cython.float = rows.error_limits[channel] * (rows.forced[x] < 0)
-            miss: cython.float = rows.targets[channel, x] + to_next[channel] - rows.entries[entry, channel]
+            limit: cython.float = state.error_limits[channel] * (state.forced[x] < 0)
+            miss: cython.float = state.targets[channel, x] + to_next[channel] - state.entries[entry, channel]
             miss = max(-limit, min(miss, limit))
-            rows.residuals[channel, x] = miss
-            to_next[channel] = to_one_after[channel] + miss * rows.shares[0, 3, channel]
-            to_one_after[channel] = miss * rows.shares[0, 4, channel]
+            state.residuals[channel, x] = miss
+            to_next[channel] = to_one_after[channel] + miss * state.shares[0, 3, channel]
+            to_one_after[channel] = miss * state.shares[0, 4, channel]
 
 
 def threshold(
-    rows: Rows,
+    state: DiffusionState,
     indices: cython.uchar[:, ::1],
     pattern: cython.const[cython.float][:, ::1],
     strength: float,
@@ -68,11 +68,11 @@ def threshold(
     y: cython.Py_ssize_t
     x: cython.Py_ssize_t
     with cython.nogil:
-        for y in range(rows.height):
-            rows.begin(y)
-            for x in range(rows.width):
-                if x == 0 or rows.pixels[y, x] != rows.pixels[y, x - 1] or rows.forced[x] != rows.forced[x - 1]:
-                    mixture.match(rows, x)
+        for y in range(state.height):
+            state.begin(y)
+            for x in range(state.width):
+                if x == 0 or state.pixels[y, x] != state.pixels[y, x - 1] or state.forced[x] != state.forced[x - 1]:
+                    mixture.match(state, x)
                 indices[y, x] = mixture.pick(pattern[y % pattern.shape[0], x % pattern.shape[1]])
 
 
@@ -95,22 +95,22 @@ class _Mixture:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def match(self, rows: Rows, x: cython.Py_ssize_t) -> cython.void:
+    def match(self, state: DiffusionState, x: cython.Py_ssize_t) -> cython.void:
         """From the nearest entry, add entries that lie beyond the colour, ever further out (Frank-Wolfe steps)."""
         probe = cython.declare(cython.double[4])
         channel: cython.int
         for channel in range(4):
-            probe[channel] = rows.colors[channel, x]
-        self.count, self.entries[0], self.parts[0] = 1, rows.nearest(x, probe), 1
+            probe[channel] = state.colors[channel, x]
+        self.count, self.entries[0], self.parts[0] = 1, state.nearest(x, probe), 1
         for channel in range(4):
-            self.mean[channel] = rows.entries[self.entries[0], channel]
+            self.mean[channel] = state.entries[self.entries[0], channel]
             self.goal[channel] = self.mean[channel] + self.strength * (probe[channel] - self.mean[channel])
         reach: cython.double = 2
         enough: cython.double = max(self._miss() * CLOSE_ENOUGH, UNSEEN)
         while self.count < 12 and reach < self.most_reach and self._miss() > enough:
             for channel in range(4):
                 probe[channel] = self.goal[channel] + reach * (self.goal[channel] - self.mean[channel])
-            if not self._add(rows, rows.nearest(x, probe)) or self.count % 4 == 0:  # Short steps may zigzag for ever.
+            if not self._add(state, state.nearest(x, probe)) or self.count % 4 == 0:  # Short steps may zigzag for ever.
                 reach *= 3.5
 
     @cython.cfunc
@@ -126,14 +126,14 @@ class _Mixture:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _add(self, rows: Rows, entry: cython.int) -> cython.bint:
+    def _add(self, state: DiffusionState, entry: cython.int) -> cython.bint:
         """Mix in as much of an entry as brings the mean nearest to the goal, if that is any."""
         along: cython.double = 0
         length: cython.double = 1e-9
         channel: cython.int
         slot: cython.int
         for channel in range(4):
-            way: cython.double = rows.entries[entry, channel] - self.mean[channel]
+            way: cython.double = state.entries[entry, channel] - self.mean[channel]
             along += way * (self.goal[channel] - self.mean[channel])
             length += way * way
         if along < LEAST_PART * length:
@@ -142,10 +142,10 @@ class _Mixture:
         for slot in range(self.count):
             self.parts[slot] *= 1 - part
         for channel in range(4):
-            self.mean[channel] += part * (rows.entries[entry, channel] - self.mean[channel])
+            self.mean[channel] += part * (state.entries[entry, channel] - self.mean[channel])
         # In order of lightness, so that the pattern holds still where the nearest entry changes.
         slot = self.count
-        while slot and rows.entries[self.entries[slot - 1], 1] > rows.entries[entry, 1]:
+        while slot and state.entries[self.entries[slot - 1], 1] > state.entries[entry, 1]:
             self.entries[slot], self.parts[slot] = self.entries[slot - 1], self.parts[slot - 1]
             slot -= 1
         self.entries[slot], self.parts[slot] = entry, part

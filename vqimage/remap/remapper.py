@@ -15,14 +15,14 @@ from vqimage.core.search import nearest
 from vqimage.core.threads import in_parallel, spans
 from vqimage.palette.histogram import Histogram
 from vqimage.palette.palette import Palette
-from vqimage.remap.diffusion_kernel import Rows
+from vqimage.remap.diffusion_kernel import DiffusionState
 
 Result = TypeVar("Result")
 
 FREE = -1
 
 
-class Backdrop(NamedTuple):
+class PreviousFrame(NamedTuple):
     """What mapping a patch must know of the frames before it."""
 
     held: Integers
@@ -33,7 +33,7 @@ class Backdrop(NamedTuple):
     """The patch's top and left in the frame."""
 
 
-class Mapping:
+class Remapper:
     """Opaque pixels take opaque entries, transparent ones the first transparent entry, and the rest any entry.
 
     A flat area takes one entry throughout, unless the palette was `given` and has none close to its colour.
@@ -64,7 +64,7 @@ class Mapping:
         return entries, distances
 
     @cached_property
-    def for_size(self) -> "Mapping":
+    def for_size(self) -> "Remapper":
         """For size-aware mapping, which weighs colour less against lightness than learning a palette does."""
         return self._in_space("size-aware")
 
@@ -76,15 +76,15 @@ class Mapping:
         return self.typical_error() > tuning.COARSE_ERROR**2
 
     @cached_property
-    def for_dots(self) -> "Mapping":
+    def for_dots(self) -> "Remapper":
         """Far entries do not mix to their mean in the perceptual space: greys would get a cast."""
         return self._in_space("coarse") if self.is_coarse else self
 
-    def _in_space(self, name: str) -> "Mapping":
+    def _in_space(self, name: str) -> "Remapper":
         """A space that the user chose stays."""
         if self.space is not space_named("perceptual"):
             return self
-        return Mapping(self.palette, space_named(name), self.histogram, self.given)
+        return Remapper(self.palette, space_named(name), self.histogram, self.given)
 
     @cached_property
     def usual_price(self) -> float:
@@ -95,9 +95,9 @@ class Mapping:
         if np.count_nonzero(self.palette.colors[:, 3]) <= tuning.MOST_COLORS_FOR_PLAIN_DITHER or self.is_coarse:
             return 0
         error, area = self.for_size.typical_error(), float(self.histogram.textured_counts.sum())
-        price = min(tuning.PRICE * error**tuning.PRICE_POWER, tuning.MOST_PRICE_TO_ERROR * error)
-        price *= min(area / tuning.FULL_PRICE_AREA, 1) ** tuning.PRICE_AREA_POWER
-        return float(max(price, tuning.LEAST_PRICE))
+        lambda_ = min(tuning.PRICE * error**tuning.PRICE_POWER, tuning.MOST_PRICE_TO_ERROR * error)
+        lambda_ *= min(area / tuning.FULL_PRICE_AREA, 1) ** tuning.PRICE_AREA_POWER
+        return float(max(lambda_, tuning.LEAST_PRICE))
 
     @cached_property
     def other_entries(self) -> Bytes:
@@ -131,12 +131,12 @@ class Mapping:
         self,
         pixels: Bytes,
         shares: Floats,
-        choose: Callable[[Rows, slice], Result],
-        backdrop: Backdrop | None,
+        choose: Callable[[DiffusionState, slice], Result],
+        previous: PreviousFrame | None,
         tolerance: float = 0,
         lead_in: int = 0,
     ) -> list[Result]:
-        """Run `choose` on each strip, on all cores. Its `Rows` begin up to `lead_in` rows above it.
+        """Run `choose` on each strip, on all cores. Its `DiffusionState` begin up to `lead_in` rows above it.
 
         The strips depend on the image's size alone.
         """
@@ -150,9 +150,9 @@ class Mapping:
 
         def run(span: slice) -> Result:
             seen = slice(max(span.start - lead_in, 0), span.stop)
-            rows = Rows(self, packed(pixels[seen]), shares, tolerance)
-            if backdrop:
-                rows.hold(backdrop.held[seen], None if backdrop.shown is None else packed(backdrop.shown[seen]))
+            rows = DiffusionState(self, packed(pixels[seen]), shares, tolerance)
+            if previous:
+                rows.hold(previous.held[seen], None if previous.shown is None else packed(previous.shown[seen]))
             return choose(rows, span)
 
         return in_parallel(run, spans(height, -(-height // strips)))

@@ -8,7 +8,7 @@ that gains most: each pixel that it covers is worth what pixels have cost of lat
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.vqimage.remap.diffusion_kernel import Rows
+from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
 from vqimage.core import tuning
 from vqimage.core.arrays import Bytes, Integers
@@ -18,23 +18,23 @@ UNFIT = cython.declare(cython.float, 1e30)
 
 
 def map_strip(
-    rows: Rows,
+    state: DiffusionState,
     smoothness: cython.const[cython.float][:, ::1],
     others: Bytes,
-    price: float,
+    lambda_: float,
     index_bits: int,
     indices: cython.uchar[:, ::1],
 ) -> Integers:
     """Fill in `indices`, and return rows of (code, width) that spell them, from an empty dictionary to a clear code."""
-    spelled = np.empty((rows.height * rows.width * 17 // 16 + 4, 2), np.uint16)
+    spelled = np.empty((state.height * state.width * 17 // 16 + 4, 2), np.uint16)
     dictionary: _Dictionary = _Dictionary(spelled, index_bits)
-    search: _Search = _Search(rows, dictionary, others, price)
+    search: _Search = _Search(state, dictionary, others, lambda_)
     y: cython.Py_ssize_t
     with cython.nogil:
-        for y in range(rows.height):
-            rows.begin(y)
+        for y in range(state.height):
+            state.begin(y)
             search.map_row(cython.address(smoothness[y >> 2, 0]), cython.address(indices[y, 0]))
-            rows.settle(cython.address(indices[y, 0]))
+            state.settle(cython.address(indices[y, 0]))
         if dictionary.open >= 0:
             dictionary.finish()
     return spelled[: dictionary.written].copy()
@@ -132,7 +132,7 @@ Trail = cython.struct(code=cython.int, end=cython.int, gain=cython.float, carry=
 class _Search:
     """Costs are in bits. `worth` is the running mean of what a pixel costs, in bits and in error."""
 
-    rows: Rows
+    state: DiffusionState
     dictionary: _Dictionary
     weights: cython.float[::1]
     others: cython.const[cython.uchar][:, ::1]
@@ -150,11 +150,11 @@ class _Search:
     slow_cost: cython.float
     slow_pixels: cython.float
 
-    def __init__(self, rows: Rows, dictionary: _Dictionary, others: Bytes, price: float) -> None:
-        self.rows, self.dictionary, self.others = rows, dictionary, others
-        self.weights = np.empty(rows.width, np.float32)
-        self.ahead = [rows.shares[0, 3, channel] for channel in range(3)]
-        self.unit_weight, self.outlier_weight = 1 / price, tuning.OUTLIER_WEIGHT
+    def __init__(self, state: DiffusionState, dictionary: _Dictionary, others: Bytes, lambda_: float) -> None:
+        self.state, self.dictionary, self.others = state, dictionary, others
+        self.weights = np.empty(state.width, np.float32)
+        self.ahead = [state.shares[0, 3, channel] for channel in range(3)]
+        self.unit_weight, self.outlier_weight = 1 / lambda_, tuning.OUTLIER_WEIGHT
         self.patience, self.slack = tuning.LZW_MEMORY, tuning.LZW_SLACK
         self.recent_cost, self.recent_pixels = 4, 1
 
@@ -163,14 +163,14 @@ class _Search:
     @cython.exceptval(check=False)
     def map_row(self, smoothness: cython.p_const_float, chosen: cython.p_uchar) -> cython.void:
         x: cython.int
-        for x in range(self.rows.width):
+        for x in range(self.state.width):
             self.weights[x] = self.unit_weight * sqrtf(sqrtf(smoothness[x >> 2]))
         start: Trail = Trail(self.dictionary.open, 0, 0, [0, 0, 0])
         if start.code >= 0:  # A string may go on from the row above, at no cost.
             self.best = start
             self._explore(start, self._worth())
             start = self._take(0, chosen)
-        while start.end < self.rows.width:
+        while start.end < self.state.width:
             start = self._next_string(start, chosen)
 
     @cython.cfunc
@@ -179,9 +179,9 @@ class _Search:
     def _next_string(self, start: Trail, chosen: cython.p_uchar) -> Trail:
         x: cython.int = start.end
         worth: cython.float = self._worth()
-        targets: cython.p_float = cython.address(self.rows.targets[0, x])
-        stride: cython.Py_ssize_t = self.rows.targets.shape[1]
-        nearest: cython.int = self.rows.about_nearest(
+        targets: cython.p_float = cython.address(self.state.targets[0, x])
+        stride: cython.Py_ssize_t = self.state.targets.shape[1]
+        nearest: cython.int = self.state.about_nearest(
             x,
             targets[0] + self.ahead[0] * start.carry[0],
             targets[stride] + self.ahead[1] * start.carry[1],
@@ -192,7 +192,7 @@ class _Search:
         self._explore(self._extend(start, nearest, worth), worth)
         # A string may also begin with an entry near that one, or by leaving the pixel as it is.
         choice: cython.int
-        for choice in range(self.others.shape[1] if self.rows.forced[x] < 0 else 1):
+        for choice in range(self.others.shape[1] if self.state.forced[x] < 0 else 1):
             trail: Trail = self._extend(start, self.others[nearest, choice], worth)
             if trail.gain > -self.slack:
                 self._explore(trail, worth)
@@ -227,7 +227,7 @@ class _Search:
             trail: Trail = self.stack[depth]
             if trail.gain >= self.best.gain:
                 self.best = trail
-            child: cython.int = self.dictionary.first_child[trail.code] if trail.end < self.rows.width else -1
+            child: cython.int = self.dictionary.first_child[trail.code] if trail.end < self.state.width else -1
             while child >= 0:
                 self.stack[depth] = self._extend(trail, child, worth)
                 depth += (
@@ -243,20 +243,22 @@ class _Search:
     def _extend(self, trail: Trail, code: cython.int, worth: cython.float) -> Trail:
         x: cython.int = trail.end
         entry: cython.int = self.dictionary.last_entry[code]
-        forced: cython.int = self.rows.forced[x]
+        forced: cython.int = self.state.forced[x]
         keeps: cython.bint = (
-            entry == self.rows.transparent_entry and self.rows.shows and self.rows.shown[self.rows.y, x] != 0
+            entry == self.state.transparent_entry and self.state.shows and self.state.shown[self.state.y, x] != 0
         )
         longer: Trail = Trail(code, x + 1, -UNFIT, [0, 0, 0])
         channel: cython.int
         if forced >= 0:
-            if entry == forced or (keeps and self.rows.shown[self.rows.y, x] == self.rows.entry_colors[forced]):
+            if entry == forced or (keeps and self.state.shown[self.state.y, x] == self.state.entry_colors[forced]):
                 longer.gain = trail.gain + worth
-        elif keeps or self.rows.entry_colors[entry] >> 24 == 255:
+        elif keeps or self.state.entry_colors[entry] >> 24 == 255:
             for channel in range(3):
-                color: cython.float = self.rows.shown_colors[channel, x] if keeps else self.rows.entries[entry, channel]
+                color: cython.float = (
+                    self.state.shown_colors[channel, x] if keeps else self.state.entries[entry, channel]
+                )
                 longer.carry[channel] = (
-                    self.rows.targets[channel, x] + self.ahead[channel] * trail.carry[channel] - color
+                    self.state.targets[channel, x] + self.ahead[channel] * trail.carry[channel] - color
                 )
             light: cython.float = self.weights[x] * longer.carry[1] * longer.carry[1]
             error: cython.float = light + self.weights[x] * (

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from vqimage.animation.frames import Patch
+from vqimage.animation.frames import Subframe
 from vqimage.core.arrays import Integers
 from vqimage.core.errors import FileError
 from vqimage.formats.bits_kernel import BitWriter
@@ -24,12 +24,12 @@ def check_gif_size(width: int, height: int) -> None:
         raise FileError(f"{width}x{height} is past GIF's limit of {LONGEST_SIDE:,} pixels a side")
 
 
-def write_gif(patches: Iterable[Patch], picture: Picture) -> bytes:
+def write_gif(subframes: Iterable[Subframe], picture: Picture) -> bytes:
     """The patches are those of `picture`'s frames, with their LZW codes. The first is the whole image."""
     parts: list[bytes] = []
     due = shown = 0.0
-    for patch in patches:
-        palette, (height, width) = patch.image.palette, patch.image.indices.shape
+    for subframe in subframes:
+        palette, (height, width) = subframe.image.palette, subframe.image.indices.shape
         table = _table(palette)
         transparent = np.flatnonzero(palette.colors[:, 3] == 0)[:1].tolist()
         size_field = HAS_TABLE | palette.index_bits - 1
@@ -46,15 +46,15 @@ def write_gif(patches: Iterable[Patch], picture: Picture) -> bytes:
                 )
 
         # Rounding the running time, and not each frame's, keeps the speed true.
-        due += patch.milliseconds / 10
+        due += subframe.milliseconds / 10
         delay = min(max(round(due - shown), BRIEFEST), 0xFFFF) if picture.count > 1 else 0
         shown = min(shown + delay, due + 1)
         if delay or transparent:
-            flags = (CLEAR if patch.cleared else LEAVE) << 2 | len(transparent)
+            flags = (CLEAR if subframe.dispose else LEAVE) << 2 | len(transparent)
             parts.append(b"!\xf9\x04" + struct.pack("<BHBB", flags, delay, sum(transparent), 0))
-        place = struct.pack("<HHHH", patch.left, patch.top, width, height)
+        place = struct.pack("<HHHH", subframe.left, subframe.top, width, height)
         parts += [b",", place, b"\0" if table == shared else bytes([size_field]) + table]
-        parts.append(_pixel_data(patch.spelling or [], max(palette.index_bits, 2)))
+        parts.append(_pixel_data(subframe.tokens or [], max(palette.index_bits, 2)))
     return b"".join([*parts, b";"])
 
 
@@ -62,9 +62,9 @@ def _table(palette: Palette) -> bytes:
     return palette.colors[:, :3].tobytes().ljust(3 << palette.index_bits, b"\0")
 
 
-def _pixel_data(spelling: list[Integers], index_bits: int) -> bytes:
+def _pixel_data(tokens: list[Integers], index_bits: int) -> bytes:
     """Each strip ends in a clear code. One more must come first, and the last becomes the end code."""
-    codes = np.concatenate([np.array([[1 << index_bits, index_bits + 1]], np.uint32), *spelling])
+    codes = np.concatenate([np.array([[1 << index_bits, index_bits + 1]], np.uint32), *tokens])
     codes[-1, 0] += 1
     writer = BitWriter(12 * len(codes))
     writer.add(codes)

@@ -12,24 +12,22 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.vqimage.formats.png.match_finder_kernel import Window
+from cython.cimports.vqimage.formats.png.match_finder_kernel import MatchFinder
 from cython.cimports.vqimage.formats.png.search_sizes import (
     BIT,
     LANES,
     LITERAL,
-    MOST,
+    DEAD,
     NEVER,
     RUNS_END,
-    SETTLE_EVERY,
-    SETTLE_LAG,
+    TENTATIVE_EVERY,
+    TENTATIVE_LAG,
 )
-from cython.cimports.vqimage.remap.diffusion_kernel import Rows
+from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
 from vqimage.core import tuning
 
 
-@cython.final
-@cython.cclass
 class Beam:
     """After `parse`, the best path's last token before pixel `x` began at `starts[x]` and ended at place `sources[x]`.
 
@@ -38,98 +36,84 @@ class Beam:
     a wrong colour, which would show as streaks, out of smooth areas.
     """
 
-    def __init__(self, rows: Rows, lattice: Any, price: float) -> None:
-        self.origin, self.scale, self.unit = lattice.origin, lattice.scale, 1 / lattice.scale
-        self.unit_weight = BIT / (price * lattice.scale**2)
+    def __init__(self, state: DiffusionState, packed: Any, lambda_: float) -> None:
+        self.origin, self.scale, self.unit = packed.origin, packed.scale, 1 / packed.scale
+        self.unit_weight = BIT / (lambda_ * packed.scale**2)
         self.drift_memory, self.color_drift = tuning.DRIFT_MEMORY, tuning.COLOR_DRIFT
         self.outlier_weight = tuning.OUTLIER_WEIGHT / BIT
-        self.streak_weight, self.most_error = tuning.DRIFT_WEIGHT, MOST // 2
-        self.starts, self.sources = np.zeros((2, rows.width + 1), np.intc)
+        self.streak_weight, self.most_error = tuning.DRIFT_WEIGHT, DEAD // 2
+        self.starts, self.sources = np.zeros((2, state.width + 1), np.intc)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def parse(self, rows: Rows, window: Window, smoothness: cython.p_const_float) -> cython.void:
+    def parse(self, state: DiffusionState, finder: MatchFinder, smoothness: cython.p_const_float) -> cython.void:
         """`smoothness` has one value for every four pixels: 1 where the image is smooth, towards 0 in texture."""
         lane: cython.int
         group: cython.int
         x: cython.int
         for lane in range(LITERAL + 2):
-            self.costs[lane], self.places[lane], self.ripe_at[lane] = MOST, 1, NEVER
+            self.costs[lane], self.positions[lane], self.earliest_ends[lane] = DEAD, 1, NEVER
             self.carry_x[lane] = self.carry_y[lane] = self.carry_b[lane] = self.carry_a[lane] = 0
             self.drift_x[lane] = self.drift_y[lane] = self.drift_b[lane] = 0
-        for group in range(window.groups):
+        for group in range(finder.groups):
             self.victims[group] = LANES * group
         self.leader, self.paid = LITERAL, 0
 
-        for x in range(window.start, window.end):
-            self._aim(rows, x, smoothness[x >> 2])
+        for x in range(finder.start, finder.end):
+            self._aim(state, x, smoothness[x >> 2])
             self._branch(LITERAL)
-            for group in range(window.groups):
+            for group in range(finder.groups):
                 lane = self.victims[group]
-                place: cython.int = window.offers[x, group]
-                bits: cython.int = window.offer_bits[x, group]
+                position: cython.int = finder.candidates[x, group]
+                bits: cython.int = finder.candidate_bits[x, group]
                 # If a lane is on this copy already, and more cheaply, the offer goes to a lane that nobody reads.
-                held: cython.bint = (self.places[lane] == place) & (self.costs[lane] - self.paid <= bits)
+                held: cython.bint = (self.positions[lane] == position) & (self.costs[lane] - self.paid <= bits)
                 lane += held * (LITERAL + 1 - lane)
                 self._branch(lane)
-                self._start(window, lane, x, place, bits)
+                self._start(finder, lane, x, position, bits)
             best: cython.int = NEVER
-            for group in range(window.groups):
-                best = min(best, self._step(window, x, group))
+            for group in range(finder.groups):
+                best = min(best, self._step(finder, x, group))
 
-            cost: cython.int = (best >> 6) + self.copy_bits
+            cost: cython.int = (best >> 6) + self.match_bits
             lane = best & 63
             if cost > self.least_literal_bits:
-                literal: cython.int = self._try_literal(rows, window, x)
+                literal: cython.int = self._try_literal(state, finder, x)
                 lane += (literal < cost) * (LITERAL - lane)
                 cost = min(cost, literal)
             self.leader, self.paid = lane, cost
-            self.sources[x + 1] = self.places[lane]
-            self.starts[x + 1] = self.ripe_at[lane] - 3 - (self.places[lane] < RUNS_END)
-            if window.repeats and (x + 2) % SETTLE_EVERY == 0:
-                self._settle(window, x + 1)
+            self.sources[x + 1] = self.positions[lane]
+            self.starts[x + 1] = self.earliest_ends[lane] - 3 - (self.positions[lane] < RUNS_END)
+            if finder.repeats and (x + 2) % TENTATIVE_EVERY == 0:
+                self._commit_tentatively(finder, x + 1)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _settle(self, window: Window, end: cython.int) -> cython.void:
+    def _commit_tentatively(self, finder: MatchFinder, end: cython.int) -> cython.void:
         """Pencil in the best path from a little way back, which seldom changes, so that it can be copied."""
-        high: cython.int = end + 1 - SETTLE_LAG
-        low: cython.int = max(high - SETTLE_EVERY, window.start)
+        high: cython.int = end + 1 - TENTATIVE_LAG
+        low: cython.int = max(high - TENTATIVE_EVERY, finder.start)
         x: cython.int
         while end > low:
             source: cython.int = self.sources[end]
             for x in range(max(self.starts[end], low), min(end, high)):
-                place: cython.int = source if source < RUNS_END else source - end + x
-                window.shades[2 * (window.row_start + x)] = window.shades[2 * place]
-                window.shades[2 * (window.row_start + x) + 1] = window.shades[2 * place + 1]
+                position: cython.int = source if source < RUNS_END else source - end + x
+                finder.fine_colors[2 * (finder.row_start + x)] = finder.fine_colors[2 * position]
+                finder.fine_colors[2 * (finder.row_start + x) + 1] = finder.fine_colors[2 * position + 1]
             end = self.starts[end]
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _aim(self, rows: Rows, x: cython.int, smoothness: cython.float) -> cython.void:
+    def _aim(self, state: DiffusionState, x: cython.int, smoothness: cython.float) -> cython.void:
         """Take in what the pixel at `x` wants. A shade suits it if its bits under `mask` are `required`."""
-        forced: cython.int = rows.forced[x]
+        forced: cython.int = state.forced[x]
         free: cython.float = forced < 0
         channel: cython.int
         for channel in range(4):
-            self.target[channel] = (rows.targets[channel, x] - self.origin[channel]) * self.scale
-            self.ahead[channel] = rows.shares[0, 3, channel] * free
+            self.target[channel] = (state.targets[channel, x] - self.origin[channel]) * self.scale
+            self.ahead[channel] = state.shares[0, 3, channel] * free
         for channel in range(3):
-            self.color[channel] = (rows.colors[channel, x] - self.origin[channel]) * self.scale
+            self.color[channel] = (state.colors[channel, x] - self.origin[channel]) * self.scale
         self.weight = self.unit_weight * free * sqrtf(sqrtf(smoothness))
         self.drift_weight = self.unit_weight * free * smoothness * self.streak_weight
-        opaque: cython.uint = rows.pixels[rows.y, x] >> 24 == 255
+        opaque: cython.uint = state.pixels[state.y, x] >> 24 == 255
         self.mask = 0x2FF if forced >= 0 else 0x200 | opaque << 8
         self.required = 0x200 | forced if forced >= 0 else self.mask
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _branch(self, lane: cython.int) -> cython.void:
         """Give a lane the error of the best path."""
         leader: cython.int = self.leader
@@ -138,77 +122,64 @@ class Beam:
         self.drift_x[lane], self.drift_y[lane] = self.drift_x[leader], self.drift_y[leader]
         self.drift_b[lane] = self.drift_b[leader]
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _start(
-        self, window: Window, lane: cython.int, x: cython.int, place: cython.int, bits: cython.int
+        self, finder: MatchFinder, lane: cython.int, x: cython.int, position: cython.int, bits: cython.int
     ) -> cython.void:
-        self.costs[lane], self.places[lane] = self.paid + bits, place
-        self.ripe_at[lane] = x + 3 + (place < RUNS_END)  # A run is a literal and then a copy of it.
-        self.first_shades[lane], self.second_shades[lane] = (window.shades[2 * place], window.shades[2 * place + 1])
+        self.costs[lane], self.positions[lane] = self.paid + bits, position
+        self.earliest_ends[lane] = x + 3 + (position < RUNS_END)  # A run is a literal and then a copy of it.
+        self.low_words[lane], self.high_words[lane] = (
+            finder.fine_colors[2 * position],
+            finder.fine_colors[2 * position + 1],
+        )
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _step(self, window: Window, x: cython.int, group: cython.int) -> cython.int:
+    def _step(self, finder: MatchFinder, x: cython.int, group: cython.int) -> cython.int:
         """Move a group's lanes past the pixel at `x`. Returns the rank of the best that may end there.
 
         A rank is a cost with the lane's number below it, so that one minimum finds both. The loop has arithmetic in
         place of branches, or the compiler would not vectorise it.
         """
         first: cython.int = LANES * group
-        next_offer: cython.int = window.offers[x + 1, group]
+        next_candidate: cython.int = finder.candidates[x + 1, group]
         best: cython.int = NEVER
         worst: cython.int = -NEVER
         slot: cython.int
         for slot in range(LANES):
             lane: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, first) + slot
-            too_long: cython.bint = cython.cast(cython.uint, x + 4 - self.ripe_at[lane]) > 258
-            dead: cython.int = -(too_long | (self.second_shades[lane] & self.mask != self.required))
+            too_long: cython.bint = cython.cast(cython.uint, x + 4 - self.earliest_ends[lane]) > 258
+            dead: cython.int = -(too_long | (self.high_words[lane] & self.mask != self.required))
             cost: cython.int = self.costs[lane] - self.paid + self._error(lane)
-            cost = cost & ~dead | MOST & dead
-            cost += min(MOST - cost, 0) + max(-MOST - cost, 0)
-            place: cython.int = self.places[lane] + (self.places[lane] >= RUNS_END)
-            ripe_at: cython.int = self.ripe_at[lane] | NEVER & dead
-            self.costs[lane], self.places[lane], self.ripe_at[lane] = cost, place, ripe_at
+            cost = cost & ~dead | DEAD & dead
+            cost += min(DEAD - cost, 0) + max(-DEAD - cost, 0)
+            position: cython.int = self.positions[lane] + (self.positions[lane] >= RUNS_END)
+            earliest_ends: cython.int = self.earliest_ends[lane] | NEVER & dead
+            self.costs[lane], self.positions[lane], self.earliest_ends[lane] = cost, position, earliest_ends
             rank: cython.int = cost * 64 + first + slot
-            best = min(best, rank + (NEVER & -(ripe_at > x + 1)))
-            worst = max(worst, rank + (NEVER & -(place == next_offer)))
+            best = min(best, rank + (NEVER & -(earliest_ends > x + 1)))
+            worst = max(worst, rank + (NEVER & -(position == next_candidate)))
         self.victims[group] = worst & 63
-        shades: cython.p_uint = cython.address(window.shades[0])
+        fine_colors: cython.p_uint = cython.address(finder.fine_colors[0])
         for slot in range(first, first + LANES):
-            place = self.places[slot]
-            self.first_shades[slot], self.second_shades[slot] = shades[2 * place], shades[2 * place + 1]
+            position = self.positions[slot]
+            self.low_words[slot], self.high_words[slot] = fine_colors[2 * position], fine_colors[2 * position + 1]
         return best
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _try_literal(self, rows: Rows, window: Window, x: cython.int) -> cython.int:
-        entry: cython.int = rows.about_nearest(
+    def _try_literal(self, state: DiffusionState, finder: MatchFinder, x: cython.int) -> cython.int:
+        entry: cython.int = state.about_nearest(
             x,
-            rows.targets[0, x] + self.ahead[0] * self.unit * self.carry_x[LITERAL],
-            rows.targets[1, x] + self.ahead[1] * self.unit * self.carry_y[LITERAL],
-            rows.targets[2, x] + self.ahead[2] * self.unit * self.carry_b[LITERAL],
-            rows.targets[3, x] + self.ahead[3] * self.unit * self.carry_a[LITERAL],
+            state.targets[0, x] + self.ahead[0] * self.unit * self.carry_x[LITERAL],
+            state.targets[1, x] + self.ahead[1] * self.unit * self.carry_y[LITERAL],
+            state.targets[2, x] + self.ahead[2] * self.unit * self.carry_b[LITERAL],
+            state.targets[3, x] + self.ahead[3] * self.unit * self.carry_a[LITERAL],
         )
-        self._start(window, LITERAL, x, 8 * entry, 0)
+        self._start(finder, LITERAL, x, 8 * entry, 0)
         return self.literal_bits[entry] + self._error(LITERAL)
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _error(self, lane: cython.Py_ssize_t) -> cython.int:
         """Let a lane take its shade at this pixel, and return what that costs."""
-        x: cython.float = cython.cast(cython.int, self.first_shades[lane] & 0xFFFF)
-        y: cython.float = cython.cast(cython.int, self.first_shades[lane] >> 16)
-        b: cython.float = cython.cast(cython.int, self.second_shades[lane] >> 10 & 0x7FF)
-        a: cython.float = cython.cast(cython.int, self.second_shades[lane] >> 21)
+        x: cython.float = cython.cast(cython.int, self.low_words[lane] & 0xFFFF)
+        y: cython.float = cython.cast(cython.int, self.low_words[lane] >> 16)
+        b: cython.float = cython.cast(cython.int, self.high_words[lane] >> 10 & 0x7FF)
+        a: cython.float = cython.cast(cython.int, self.high_words[lane] >> 21)
         carry_x: cython.float = self.target[0] + self.ahead[0] * self.carry_x[lane] - x
         carry_y: cython.float = self.target[1] + self.ahead[1] * self.carry_y[lane] - y
         carry_b: cython.float = self.target[2] + self.ahead[2] * self.carry_b[lane] - b

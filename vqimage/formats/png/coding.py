@@ -5,67 +5,69 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vqimage.animation.frames import Patch
+from vqimage.animation.frames import Subframe
 from vqimage.color.pixels import packed
 from vqimage.core import tuning
 from vqimage.core.arrays import Bytes, Floats, Integers
 from vqimage.formats.png import tokens_kernel
 from vqimage.formats.png.beam_kernel import Beam
-from vqimage.formats.png.match_finder_kernel import Window
-from vqimage.formats.png.packed_colors import Lattice
+from vqimage.formats.png.match_finder_kernel import MatchFinder
+from vqimage.formats.png.packed_colors import PackedColors
 from vqimage.palette.indexed import IndexedImage
-from vqimage.remap.diffusion_kernel import Rows
+from vqimage.remap.diffusion_kernel import DiffusionState
 from vqimage.remap.dither import shares_of
 from vqimage.remap.masking_kernel import block_moments
-from vqimage.remap.remapper import Backdrop, Mapping
+from vqimage.remap.remapper import PreviousFrame, Remapper
 
 
 class Trade(NamedTuple):
-    """How error is traded for bits: at which `price`, with how wide a `search`, and how strong a dither."""
+    """How error is traded for bits: at which `lambda_`, with how wide a `search`, and how strong a dither."""
 
-    price: float
+    lambda_: float
     search: tuning.Search
     strength: float = 1
 
-    def for_deflate(self, pixels: Bytes, mapping: Mapping, backdrop: Backdrop | None = None) -> Patch:
-        lattice = Lattice(mapping)
+    def for_deflate(self, pixels: Bytes, remapper: Remapper, previous: PreviousFrame | None = None) -> Subframe:
+        lattice = PackedColors(remapper)
 
-        def spell(rows: Rows, smooth: Floats, indices: Bytes) -> Integers:
+        def spell(rows: DiffusionState, smooth: Floats, indices: Bytes) -> Integers:
             # Rounded, because how NumPy sums depends on the CPU.
             calm = min(round(float(smooth.mean(dtype=float)), 3) / tuning.BUSY_SMOOTHNESS, 1)
-            price = self.price * max(calm, tuning.LEAST_CALM) ** tuning.CALM_POWER
-            window, beam = Window(rows, lattice, price, self.search), Beam(rows, lattice, price)
+            lambda_ = self.lambda_ * max(calm, tuning.LEAST_CALM) ** tuning.CALM_POWER
+            window, beam = MatchFinder(rows, lattice, lambda_, self.search), Beam(rows, lattice, lambda_)
             return tokens_kernel.map_strip(rows, window, beam, smooth, indices)
 
-        return self._map(pixels, mapping, backdrop, tuning.DEFLATE_DIFFUSION, spell)
+        return self._map(pixels, remapper, previous, tuning.DEFLATE_DIFFUSION, spell)
 
-    def for_lzw(self, pixels: Bytes, mapping: Mapping, backdrop: Backdrop | None = None) -> Patch:
+    def for_lzw(self, pixels: Bytes, remapper: Remapper, previous: PreviousFrame | None = None) -> Subframe:
         from vqimage.formats.gif import lzw_kernel
 
-        others = mapping.other_entries
+        others = remapper.other_entries
 
-        def spell(rows: Rows, smooth: Floats, indices: Bytes) -> Integers:
-            return lzw_kernel.map_strip(rows, smooth, others, self.price, max(mapping.palette.index_bits, 2), indices)
+        def spell(rows: DiffusionState, smooth: Floats, indices: Bytes) -> Integers:
+            return lzw_kernel.map_strip(
+                rows, smooth, others, self.lambda_, max(remapper.palette.index_bits, 2), indices
+            )
 
-        return self._map(pixels, mapping, backdrop, tuning.LZW_DIFFUSION, spell)
+        return self._map(pixels, remapper, previous, tuning.LZW_DIFFUSION, spell)
 
     def _map(
         self,
         pixels: Bytes,
-        mapping: Mapping,
-        backdrop: Backdrop | None,
+        remapper: Remapper,
+        previous: PreviousFrame | None,
         diffusion: tuning.Diffusion,
-        spell: Callable[[Rows, Floats, Bytes], Integers],
-    ) -> Patch:
+        spell: Callable[[DiffusionState, Floats, Bytes], Integers],
+    ) -> Subframe:
         indices = np.empty(pixels.shape[:2], np.uint8)
-        spelling = mapping.in_strips(
+        tokens = remapper.in_strips(
             pixels,
             shares_of(diffusion) * self.strength,
             lambda rows, span: spell(rows, smoothness(pixels[span]), indices[span]),
-            backdrop,
-            tuning.SEARCH_TOLERANCE * self.price**0.5,
+            previous,
+            tuning.SEARCH_TOLERANCE * self.lambda_**0.5,
         )
-        return Patch(IndexedImage(indices, mapping.palette), spelling)
+        return Subframe(IndexedImage(indices, remapper.palette), tokens)
 
 
 def smoothness(pixels: Bytes) -> Floats:

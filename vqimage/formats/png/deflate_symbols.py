@@ -13,7 +13,7 @@ END_OF_BLOCK = 256
 
 
 class Alphabet(NamedTuple):
-    spellings: Integers
+    symbols: Integers
     """For each value that a token's column may have: its symbol, and the value and number of its extra bits."""
     extra_bits: Floats
     """For each symbol."""
@@ -21,9 +21,9 @@ class Alphabet(NamedTuple):
 
 def _alphabet(symbols: list[int], extra_bits: list[int], spans: list[int]) -> Alphabet:
     firsts = np.cumsum(spans) - spans
-    spellings = np.column_stack([symbols, firsts, extra_bits]).astype(np.uint32).repeat(spans, axis=0)
-    spellings[:, 1] = np.arange(len(spellings), dtype=np.uint32) - spellings[:, 1]
-    return Alphabet(spellings, sums_by(np.array(symbols), extra_bits))
+    symbols = np.column_stack([symbols, firsts, extra_bits]).astype(np.uint32).repeat(spans, axis=0)
+    symbols[:, 1] = np.arange(len(symbols), dtype=np.uint32) - symbols[:, 1]
+    return Alphabet(symbols, sums_by(np.array(symbols), extra_bits))
 
 
 _length_bits = [max(0, step // 4 - 1) for step in range(28)]

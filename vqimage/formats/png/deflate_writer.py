@@ -30,8 +30,8 @@ def zlib_stream(parses: Sequence[Integers], checksum: int) -> bytes:
 
 def _block(tokens: Integers, final: bool) -> bytes:
     """One block with its own Huffman codes, ending on a whole byte."""
-    length_counts = count_symbols(tokens[:, 0], LENGTHS.spellings)
-    distance_counts = count_symbols(tokens[:, 1], DISTANCES.spellings)
+    length_counts = count_symbols(tokens[:, 0], LENGTHS.symbols)
+    distance_counts = count_symbols(tokens[:, 1], DISTANCES.symbols)
     length_counts[END_OF_BLOCK], distance_counts[NO_DISTANCE] = 1, 0
     length_code, distance_code = _huffman_code(length_counts, 15), _huffman_code(distance_counts, 15)
     header = [(final, 1), (DYNAMIC_BLOCK, 2), *_describe_codes(length_code[:, 1], distance_code[:, 1])]

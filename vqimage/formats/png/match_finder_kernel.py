@@ -10,8 +10,15 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.string import memmove, memset
-from cython.cimports.vqimage.formats.png.search_sizes import BIT, HASH_BITS, REACH, RUNS_END, SETTLE_EVERY, SETTLE_LAG
-from cython.cimports.vqimage.remap.diffusion_kernel import Rows
+from cython.cimports.vqimage.formats.png.search_sizes import (
+    BIT,
+    HASH_BITS,
+    WINDOW_SIZE,
+    RUNS_END,
+    TENTATIVE_EVERY,
+    TENTATIVE_LAG,
+)
+from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
 from vqimage.core import tuning
 from vqimage.formats.png.deflate_symbols import DISTANCES
@@ -19,58 +26,53 @@ from vqimage.formats.png.deflate_symbols import DISTANCES
 NOTHING = cython.declare(cython.longlong, 1 << 62)
 
 
-@cython.final
-@cython.cclass
-class Window:
-    """A *place* is an index into `shades` and `sketches`, which hold what each byte of the stream looks like.
+class MatchFinder:
+    """A *place* is an index into `fine_colors` and `coarse_colors`, which hold what each byte of the stream looks like.
 
     The first places repeat each palette entry eight times, and stand for runs of it. The stream follows from
     `RUNS_END`, and slides back when it is full. The current row is blank but for what the beam pencils in.
-    After `offer` for a span of the row, `offers[x, group]` is where that group of the beam might start a copy at `x`.
+    After `find` for a span of the row, `candidates[x, group]` is where that group of the beam might start a copy at `x`.
     """
 
-    def __init__(self, rows: Rows, lattice: Any, price: float, search: tuning.Search) -> None:
-        self.width, self.line = rows.width, rows.width + 1
+    def __init__(self, state: DiffusionState, packed: Any, lambda_: float, search: tuning.Search) -> None:
+        self.width, self.line = state.width, state.width + 1
         self.groups, self.group_of = max(search.groups) + 1, search.groups
         self.depth, self.neighbours = search.depth, search.neighbours
-        self.origin, self.sketch_scale = lattice.origin, lattice.sketch_scale
-        self.sketch_per_bit = tuning.SKETCH_PER_BIT * lattice.sketch_scale * price**0.5 / BIT
-        self.light_steps = [1 / (step * price**0.5) for step in tuning.HASH_LIGHT_STEPS]
-        self.color_steps = [1 / (step * price**0.5) for step in tuning.HASH_COLOR_STEPS]
+        self.origin, self.coarse_scale = packed.origin, packed.coarse_scale
+        self.difference_per_bit = tuning.SKETCH_PER_BIT * packed.coarse_scale * lambda_**0.5 / BIT
+        self.light_steps = [1 / (step * lambda_**0.5) for step in tuning.HASH_LIGHT_STEPS]
+        self.color_steps = [1 / (step * lambda_**0.5) for step in tuning.HASH_COLOR_STEPS]
 
-        places = RUNS_END + 2 * REACH + 2 * self.line + 8
-        shades, sketches = np.zeros((places, 2), np.uint32), np.zeros(places, np.uint32)
-        shades[: 8 * len(lattice.shades)] = lattice.shades.repeat(8, axis=0)
-        sketches[: 8 * len(lattice.shades)] = lattice.sketches.repeat(8)
-        self.shades, self.sketches = shades.reshape(-1), sketches
+        positions = RUNS_END + 2 * WINDOW_SIZE + 2 * self.line + 8
+        fine_colors, coarse_colors = np.zeros((positions, 2), np.uint32), np.zeros(positions, np.uint32)
+        fine_colors[: 8 * len(packed.fine_colors)] = packed.fine_colors.repeat(8, axis=0)
+        coarse_colors[: 8 * len(packed.fine_colors)] = packed.coarse_colors.repeat(8)
+        self.fine_colors, self.coarse_colors = fine_colors.reshape(-1), coarse_colors
         self.row_start, self.slid = RUNS_END - self.width, 0
 
         self.wanted = np.zeros(self.width + 8, np.uint32)
-        self.chosen_planes = np.zeros_like(rows.targets)
+        self.chosen_planes = np.zeros_like(state.targets)
         self.keys = np.zeros((3, self.width), np.intc)
-        self.heads = np.full((3, 1 << HASH_BITS), -REACH, np.intc)
-        self.repeat_heads = np.full(1 << HASH_BITS, -REACH, np.intc)
+        self.head = np.full((3, 1 << HASH_BITS), -WINDOW_SIZE, np.intc)
+        self.repeat_heads = np.full(1 << HASH_BITS, -WINDOW_SIZE, np.intc)
         self.repeat_distances = np.zeros(self.width, np.intc)
-        self.earlier = np.zeros((3, REACH if search.depth > 1 else 1), np.intc)
-        self.offers = np.zeros((self.width + 1, self.groups), np.intc)
-        self.offer_bits = np.zeros((self.width, self.groups), np.intc)
+        self.prev = np.zeros((3, WINDOW_SIZE if search.depth > 1 else 1), np.intc)
+        self.candidates = np.zeros((self.width + 1, self.groups), np.intc)
+        self.candidate_bits = np.zeros((self.width, self.groups), np.intc)
         self.ranks = np.zeros((self.groups, self.width), np.longlong)
         self.runs, self.distances, self.distances_above = np.zeros((3, self.width), np.intc)
         nearby = np.array([up * self.line + left for up, left in tuning.NEARBY[: search.nearby]], np.intc)
         self.nearby = nearby[
             (np.arange(self.width) * self.neighbours + np.arange(self.neighbours)[:, None]) % len(nearby)
         ]
-        self.distance_symbols = DISTANCES.spellings[:, 0].astype(np.uint8)
+        self.distance_symbols = DISTANCES.symbols[:, 0].astype(np.uint8)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def offer(self, rows: Rows, start: cython.int, end: cython.int) -> cython.void:
+    def find(self, state: DiffusionState, start: cython.int, end: cython.int) -> cython.void:
         self.start, self.end = start, end
-        self._find_runs(rows)
-        self._find_repeats(rows)
-        self._sketch(cython.address(rows.targets[0, 0]), rows.targets.shape[1])
-        self._hash(cython.address(rows.targets[0, 0]), rows.targets.shape[1])
+        self._find_runs(state)
+        self._find_repeats(state)
+        self._pack_targets(cython.address(state.targets[0, 0]), state.targets.shape[1])
+        self._hash(cython.address(state.targets[0, 0]), state.targets.shape[1])
         distances: cython.p_int = cython.address(self.distances[0])
         here: cython.int = self.row_start + self.slid
         x: cython.int
@@ -81,39 +83,38 @@ class Window:
             for x in range(start, end):
                 self.ranks[group, x] = NOTHING
         self._weigh_runs(self.group_of[0])
-        self._weigh_copies(self.group_of[1], cython.address(self.distances_above[0]))
+        self._weigh_matches(self.group_of[1], cython.address(self.distances_above[0]))
         for neighbour in range(self.neighbours):
-            self._weigh_copies(self.group_of[1], cython.address(self.nearby[neighbour, 0]))
-        self._weigh_copies(self.group_of[5], cython.address(self.repeat_distances[0]))
+            self._weigh_matches(self.group_of[1], cython.address(self.nearby[neighbour, 0]))
+        self._weigh_matches(self.group_of[5], cython.address(self.repeat_distances[0]))
         for table in range(3):
             group = self.group_of[2 + table]
             for x in range(start, end):
-                distances[x] = here + x - self.heads[table, self.keys[table, x]]
-            self._weigh_copies(group, distances)
+                distances[x] = here + x - self.head[table, self.keys[table, x]]
+            self._weigh_matches(group, distances)
             for _ in range(1, self.depth):
                 for x in range(start, end):
-                    if distances[x] <= REACH:
-                        distances[x] = here + x - self.earlier[table, (here + x - distances[x]) % REACH]
-                self._weigh_copies(group, distances)
+                    if distances[x] <= WINDOW_SIZE:
+                        distances[x] = here + x - self.prev[table, (here + x - distances[x]) % WINDOW_SIZE]
+                self._weigh_matches(group, distances)
         for group in range(self.groups):
             self._choose(group)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def fill(self, chosen: cython.p_const_uchar, start: cython.int, end: cython.int) -> cython.void:
         """Note what a span of this row has come to look like."""
-        shades: cython.p_ulonglong = cython.cast(cython.p_ulonglong, cython.address(self.shades[0]))
-        sketches: cython.p_uint = cython.address(self.sketches[0])
+        fine_colors: cython.p_ulonglong = cython.cast(cython.p_ulonglong, cython.address(self.fine_colors[0]))
+        coarse_colors: cython.p_uint = cython.address(self.coarse_colors[0])
         row_start: cython.int = self.row_start
         x: cython.int
         for x in range(start, end):
-            shades[row_start + x], sketches[row_start + x] = shades[8 * chosen[x]], sketches[8 * chosen[x]]
+            fine_colors[row_start + x], coarse_colors[row_start + x] = (
+                fine_colors[8 * chosen[x]],
+                coarse_colors[8 * chosen[x]],
+            )
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def index(self, rows: Rows, chosen: cython.p_const_uchar, start: cython.int, end: cython.int) -> cython.void:
+    def index(
+        self, state: DiffusionState, chosen: cython.p_const_uchar, start: cython.int, end: cython.int
+    ) -> cython.void:
         """Let later rows find a span of this one."""
         self.start, self.end = start, end
         x: cython.int
@@ -121,51 +122,54 @@ class Window:
         table: cython.int
         for x in range(start, end):
             for channel in range(3):
-                self.chosen_planes[channel, x] = rows.entries[chosen[x], channel]
+                self.chosen_planes[channel, x] = state.entries[chosen[x], channel]
         self._hash(cython.address(self.chosen_planes[0, 0]), self.chosen_planes.shape[1])
         here: cython.int = self.row_start + self.slid
         for table in range(3):
-            heads: cython.p_int = cython.address(self.heads[table, 0])
+            head: cython.p_int = cython.address(self.head[table, 0])
             keys: cython.p_int = cython.address(self.keys[table, 0])
             for x in range(start, end - 2):
                 key: cython.int = keys[x]
                 if self.depth > 1:
-                    self.earlier[table, (here + x) % REACH] = heads[key]
-                heads[key] = here + x
+                    self.prev[table, (here + x) % WINDOW_SIZE] = head[key]
+                head[key] = here + x
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def next_row(self) -> cython.void:
         self.row_start += self.width
-        if self.row_start + self.line + 8 > self.sketches.shape[0]:
-            kept: cython.int = self.row_start - REACH
-            memmove(cython.address(self.shades[2 * RUNS_END]), cython.address(self.shades[2 * kept]), 8 * REACH)
-            memmove(cython.address(self.sketches[RUNS_END]), cython.address(self.sketches[kept]), 4 * REACH)
+        if self.row_start + self.line + 8 > self.coarse_colors.shape[0]:
+            kept: cython.int = self.row_start - WINDOW_SIZE
+            memmove(
+                cython.address(self.fine_colors[2 * RUNS_END]),
+                cython.address(self.fine_colors[2 * kept]),
+                8 * WINDOW_SIZE,
+            )
+            memmove(
+                cython.address(self.coarse_colors[RUNS_END]), cython.address(self.coarse_colors[kept]), 4 * WINDOW_SIZE
+            )
             self.slid += kept - RUNS_END
-            self.row_start = RUNS_END + REACH
+            self.row_start = RUNS_END + WINDOW_SIZE
         # PNG begins each row with its filter's number, 0, which copies like entry 0.
-        self.shades[2 * self.row_start], self.shades[2 * self.row_start + 1] = self.shades[0], self.shades[1]
-        self.sketches[self.row_start] = self.sketches[0]
+        self.fine_colors[2 * self.row_start], self.fine_colors[2 * self.row_start + 1] = (
+            self.fine_colors[0],
+            self.fine_colors[1],
+        )
+        self.coarse_colors[self.row_start] = self.coarse_colors[0]
         self.row_start += 1
-        memset(cython.address(self.shades[2 * self.row_start]), 0, 8 * self.width)
+        memset(cython.address(self.fine_colors[2 * self.row_start]), 0, 8 * self.width)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _find_repeats(self, rows: Rows) -> cython.void:
+    def _find_repeats(self, state: DiffusionState) -> cython.void:
         """How far back the source has the same eight pixels, as letters, icons and tiles do. It may be this row."""
-        pixels: cython.p_const_uint = cython.address(rows.pixels[rows.y, 0])
+        pixels: cython.p_const_uint = cython.address(state.pixels[state.y, 0])
         keys: cython.p_int = cython.address(self.keys[0, 0])
         here: cython.int = self.row_start + self.slid
-        lag: cython.int = SETTLE_EVERY + SETTLE_LAG
+        lag: cython.int = TENTATIVE_EVERY + TENTATIVE_LAG
         last: cython.int = self.end - 8
         x: cython.int
         step: cython.int
         for x in range(self.start, last + 1):
             key: cython.uint = 0
             for step in range(8):
-                key = _stirred(key, pixels[x + step])
+                key = _mixed(key, pixels[x + step])
             keys[x] = key >> (32 - HASH_BITS)
         self.repeats = False
         for x in range(self.start, last + 1 + lag):
@@ -180,10 +184,7 @@ class Window:
                         distance = 0
                 self.repeat_distances[x] = distance
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _find_runs(self, rows: Rows) -> cython.void:
+    def _find_runs(self, state: DiffusionState) -> cython.void:
         """The entry for a run from each pixel: the nearest to the mean of four."""
         means = cython.declare(cython.float[256])
         quarter: cython.float = 0.25
@@ -193,86 +194,77 @@ class Window:
         for start in range(self.start, self.end, 64):
             count: cython.int = min(64, self.end - start)
             for channel in range(4):
-                targets: cython.p_float = cython.address(rows.targets[channel, start])
+                targets: cython.p_float = cython.address(state.targets[channel, start])
                 for x in range(count):
                     means[64 * channel + x] = _sum(targets + x, 4) * quarter
             for x in range(count):
-                self.runs[start + x] = rows.about_nearest(
+                self.runs[start + x] = state.about_nearest(
                     start + x, means[x], means[64 + x], means[128 + x], means[192 + x]
                 )
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _sketch(self, planes: cython.p_const_float, stride: cython.Py_ssize_t) -> cython.void:
+    def _pack_targets(self, planes: cython.p_const_float, stride: cython.Py_ssize_t) -> cython.void:
         wanted: cython.p_uint = cython.address(self.wanted[0])
         x: cython.Py_ssize_t
         channel: cython.int
         for x in range(self.start, self.end + 8):
-            sketch: cython.uint = 0
+            coarse: cython.uint = 0
             for channel in range(4):
-                level: cython.float = (planes[channel * stride + x] - self.origin[channel]) * self.sketch_scale
-                sketch |= max(0, min(cython.cast(cython.int, level + level + 1) >> 1, 255)) << (8 * channel)
-            wanted[x] = sketch
+                level: cython.float = (planes[channel * stride + x] - self.origin[channel]) * self.coarse_scale
+                coarse |= max(0, min(cython.cast(cython.int, level + level + 1) >> 1, 255)) << (8 * channel)
+            wanted[x] = coarse
         # Until it is chosen, the row is best guessed to look as it should.
         memmove(
-            cython.address(self.sketches[self.row_start + self.start]), wanted + self.start, 4 * (self.end - self.start)
+            cython.address(self.coarse_colors[self.row_start + self.start]),
+            wanted + self.start,
+            4 * (self.end - self.start),
         )
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _hash(self, planes: cython.p_const_float, stride: cython.Py_ssize_t) -> cython.void:
-        _hash_shapes(self, planes, stride, 0, 1)
-        _hash_shapes(self, planes, stride, 1, 2)
-        _hash_shapes(self, planes, stride, 2, 4)
+        _hash_stretches(self, planes, stride, 0, 1)
+        _hash_stretches(self, planes, stride, 1, 2)
+        _hash_stretches(self, planes, stride, 2, 4)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _weigh_runs(self, group: cython.int) -> cython.void:
         x: cython.int
         for x in range(self.start, self.end):
             entry: cython.int = self.runs[x]
-            score: cython.int = _unlikeness(cython.address(self.wanted[x]), cython.address(self.sketches[8 * entry]))
-            score += cython.cast(cython.int, self.run_bits[entry] * self.sketch_per_bit)
+            score: cython.int = _sum_of_absolute_differences(
+                cython.address(self.wanted[x]), cython.address(self.coarse_colors[8 * entry])
+            )
+            score += cython.cast(cython.int, self.run_bits[entry] * self.difference_per_bit)
             self.ranks[group, x] = cython.cast(cython.longlong, score) << 32 | 8 * entry
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _weigh_copies(self, group: cython.int, distances: cython.p_const_int) -> cython.void:
+    def _weigh_matches(self, group: cython.int, distances: cython.p_const_int) -> cython.void:
         """Let one candidate for each pixel compete for a group's offer. A rank is a score with the place below it."""
         wanted: cython.p_uint = cython.address(self.wanted[0])
-        sketches: cython.p_uint = cython.address(self.sketches[0])
+        coarse_colors: cython.p_uint = cython.address(self.coarse_colors[0])
         ranks: cython.p_longlong = cython.address(self.ranks[group, 0])
         row_start: cython.int = self.row_start
-        nearest: cython.int = SETTLE_EVERY + SETTLE_LAG if self.repeats else REACH + 1
+        nearest: cython.int = TENTATIVE_EVERY + TENTATIVE_LAG if self.repeats else WINDOW_SIZE + 1
         x: cython.int
         for x in range(self.start, self.end):
             distance: cython.int = distances[x]
             usable: cython.int = -(
-                (min(x + 1, nearest) <= distance) & (distance <= min(REACH, row_start + x - RUNS_END))
+                (min(x + 1, nearest) <= distance) & (distance <= min(WINDOW_SIZE, row_start + x - RUNS_END))
             )
             distance &= usable
-            place: cython.int = row_start + x - distance
-            score: cython.int = _unlikeness(wanted + x, sketches + place) + (~usable & 1 << 30)
-            score += cython.cast(cython.int, self.distance_bits[self.distance_symbols[distance]] * self.sketch_per_bit)
-            ranks[x] = min(ranks[x], cython.cast(cython.longlong, score) << 32 | place)
+            position: cython.int = row_start + x - distance
+            score: cython.int = _sum_of_absolute_differences(wanted + x, coarse_colors + position) + (~usable & 1 << 30)
+            score += cython.cast(
+                cython.int, self.distance_bits[self.distance_symbols[distance]] * self.difference_per_bit
+            )
+            ranks[x] = min(ranks[x], cython.cast(cython.longlong, score) << 32 | position)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _choose(self, group: cython.int) -> cython.void:
         x: cython.int
         for x in range(self.start, self.end):
             rank: cython.longlong = self.ranks[group, x]
-            place: cython.int = rank & 0x7FFFFFFF if rank < NOTHING else 8 * self.runs[x]
-            copies: cython.int = -(place >= RUNS_END)
-            distance: cython.int = self.row_start + x - place & copies
-            self.offers[x, group] = place
-            self.offer_bits[x, group] = self.distance_bits[self.distance_symbols[distance]] + (
-                self.run_bits[place >> 3 & 255] & ~copies
+            position: cython.int = rank & 0x7FFFFFFF if rank < NOTHING else 8 * self.runs[x]
+            is_match: cython.int = -(position >= RUNS_END)
+            distance: cython.int = self.row_start + x - position & is_match
+            self.candidates[x, group] = position
+            self.candidate_bits[x, group] = self.distance_bits[self.distance_symbols[distance]] + (
+                self.run_bits[position >> 3 & 255] & ~is_match
             )
 
 
@@ -280,7 +272,7 @@ class Window:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _unlikeness(wanted: cython.p_const_uint, found: cython.p_const_uint) -> cython.int:
+def _sum_of_absolute_differences(wanted: cython.p_const_uint, found: cython.p_const_uint) -> cython.int:
     """The sum of absolute differences between two stretches of eight sketches: one instruction on most CPUs."""
     first: cython.p_const_uchar = cython.cast(cython.p_const_uchar, wanted)
     second: cython.p_const_uchar = cython.cast(cython.p_const_uchar, found)
@@ -295,28 +287,28 @@ def _unlikeness(wanted: cython.p_const_uint, found: cython.p_const_uint) -> cyth
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _hash_shapes(
-    window: Window, planes: cython.p_const_float, stride: cython.Py_ssize_t, table: cython.int, third: cython.int
+def _hash_stretches(
+    finder: MatchFinder, planes: cython.p_const_float, stride: cython.Py_ssize_t, table: cython.int, third: cython.int
 ) -> cython.void:
     """Key each stretch of 3 * `third` pixels by the lightness of its thirds and the colour of the whole."""
-    keys: cython.p_int = cython.address(window.keys[table, 0])
-    light_step: cython.float = window.light_steps[table] / third
-    color_step: cython.float = window.color_steps[table] / (3 * third)
+    keys: cython.p_int = cython.address(finder.keys[table, 0])
+    light_step: cython.float = finder.light_steps[table] / third
+    color_step: cython.float = finder.color_steps[table] / (3 * third)
     offset: cython.float = 100_000  # Makes the cast round down on both sides of zero.
     x: cython.Py_ssize_t
     part: cython.int
-    for x in range(window.start, window.end):
+    for x in range(finder.start, finder.end):
         key: cython.uint = 0
         red_green: cython.float = 0
         blue_yellow: cython.float = 0
         for part in range(3):
             red_green += _sum(planes + x + part * third, third)
             blue_yellow += _sum(planes + 2 * stride + x + part * third, third)
-            key = _stirred(
+            key = _mixed(
                 key, cython.cast(cython.int, _sum(planes + stride + x + part * third, third) * light_step + offset)
             )
-        key = _stirred(key, cython.cast(cython.int, red_green * color_step + offset))
-        key = _stirred(key, cython.cast(cython.int, blue_yellow * color_step + offset))
+        key = _mixed(key, cython.cast(cython.int, red_green * color_step + offset))
+        key = _mixed(key, cython.cast(cython.int, blue_yellow * color_step + offset))
         keys[x] = key >> (32 - HASH_BITS)
 
 
@@ -326,9 +318,9 @@ def _hash_shapes(
 @cython.exceptval(check=False)
 def _sum(values: cython.p_const_float, count: cython.int) -> cython.float:
     total: cython.float = values[0]
-    place: cython.int
-    for place in range(1, count):
-        total += values[place]
+    position: cython.int
+    for position in range(1, count):
+        total += values[position]
     return total
 
 
@@ -336,6 +328,6 @@ def _sum(values: cython.p_const_float, count: cython.int) -> cython.float:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _stirred(key: cython.uint, value: cython.uint) -> cython.uint:
+def _mixed(key: cython.uint, value: cython.uint) -> cython.uint:
     golden_ratio: cython.uint = 0x9E3779B1
     return (key + value) * golden_ratio

@@ -100,8 +100,8 @@ def _play(contents: _Contents) -> Iterator[Frame]:
         if not (0 < width <= contents.width - left and 0 < height <= contents.height - top):
             raise FileError("the APNG file is damaged: a frame lies outside the image")
         area = canvas[top : top + height, left : left + width]
-        before, patch = area.copy(), contents.layout.decode(stream, width, height)
-        area[:] = np.asarray(alpha_composite(fromarray(before), fromarray(patch))) if blends else patch
+        before, subframe = area.copy(), contents.layout.decode(stream, width, height)
+        area[:] = np.asarray(alpha_composite(fromarray(before), fromarray(subframe))) if blends else subframe
         yield Frame(canvas.copy(), 1000 * ticks / (ticks_a_second or 100))
         if disposal in (CLEAR, RESTORE):
             area[:] = 0 if disposal == CLEAR else before

@@ -2,12 +2,12 @@
 
 cdef enum:
     BIT = 64  # Costs are whole numbers, with this many to a bit.
-    REACH = 32768  # How far back deflate can copy from.
+    WINDOW_SIZE = 32768  # How far back deflate can copy from.
     RUNS_END = 2048  # Places below this stand for runs: eight for each entry.
     HASH_BITS = 14
-    SETTLE_EVERY = 16  # The best path is pencilled in, so many pixels at a time...
-    SETTLE_LAG = 8  # ...up to this far behind the beam.
+    TENTATIVE_EVERY = 16  # The best path is pencilled in, so many pixels at a time...
+    TENTATIVE_LAG = 8  # ...up to this far behind the beam.
     LANES = 8  # In a group.
     LITERAL = 48  # The lane that tries literals, after the last group.
-    MOST = 1 << 22  # The cost of a lane that cannot go on.
+    DEAD = 1 << 22  # The cost of a lane that cannot go on.
     NEVER = 1 << 30

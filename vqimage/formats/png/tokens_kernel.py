@@ -6,9 +6,9 @@ import numpy as np
 from cython.cimports.libc.math import log2
 from cython.cimports.libc.string import memcmp, memset
 from cython.cimports.vqimage.formats.png.beam_kernel import Beam
-from cython.cimports.vqimage.formats.png.match_finder_kernel import Window
+from cython.cimports.vqimage.formats.png.match_finder_kernel import MatchFinder
 from cython.cimports.vqimage.formats.png.search_sizes import BIT, RUNS_END
-from cython.cimports.vqimage.remap.diffusion_kernel import Rows
+from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
 from vqimage.core import tuning
 from vqimage.core.arrays import Integers
@@ -22,24 +22,24 @@ Span = cython.struct(start=cython.int, end=cython.int)
 
 
 def map_strip(
-    rows: Rows,
-    window: Window,
+    state: DiffusionState,
+    finder: MatchFinder,
     beam: Beam,
     smoothness: cython.const[cython.float][:, ::1],
     indices: cython.uchar[:, ::1],
 ) -> Integers:
     """Fill in `indices`, and return tokens that spell them as unfiltered PNG rows."""
-    spelled = np.empty((rows.height * (rows.width + 1), 2), np.uint16)
-    tokens: _Tokens = _Tokens(spelled, rows.width, rows.entries.shape[0])
+    buffer = np.empty((state.height * (state.width + 1), 2), np.uint16)
+    tokens: _Tokens = _Tokens(buffer, state.width, state.entries.shape[0])
     y: cython.Py_ssize_t
     with cython.nogil:
-        for y in range(rows.height):
-            if y % (REPRICE_PIXELS // rows.width + 1) == 0:
-                tokens.reprice(window, beam)
-            rows.begin(y)
-            _map_row(rows, window, beam, tokens, cython.address(smoothness[y >> 2, 0]), cython.address(indices[y, 0]))
-            rows.settle(cython.address(indices[y, 0]))
-    return spelled[: tokens.count].copy()
+        for y in range(state.height):
+            if y % (REPRICE_PIXELS // state.width + 1) == 0:
+                tokens.reprice(finder, beam)
+            state.begin(y)
+            _map_row(state, finder, beam, tokens, cython.address(smoothness[y >> 2, 0]), cython.address(indices[y, 0]))
+            state.settle(cython.address(indices[y, 0]))
+    return buffer[: tokens.count].copy()
 
 
 @cython.final
@@ -56,33 +56,33 @@ class _Tokens:
     length_extra_bits: cython.const[cython.double][::1]
     distance_extra_bits: cython.const[cython.double][::1]
     literal_margin: cython.float
-    copy_margin: cython.float
+    match_margin: cython.float
 
     def __init__(self, tokens: Integers, width: int, entries: int) -> None:
         self.tokens, self.count = tokens, 0
         self.ends = np.empty(width, np.intc)
-        self.length_symbols = LENGTHS.spellings[:, 0].astype(np.intc)
+        self.length_symbols = LENGTHS.symbols[:, 0].astype(np.intc)
         self.length_counts = np.repeat([256 / entries, 0.01, 25, 2], [entries, 257 - entries, 12, 17])
         self.distance_counts = np.repeat([100.0, 1, 20], [1, 13, 16])
         self.length_extra_bits, self.distance_extra_bits = LENGTHS.extra_bits, DISTANCES.extra_bits
-        self.literal_margin, self.copy_margin = tuning.LITERAL_MARGIN, tuning.COPY_MARGIN
+        self.literal_margin, self.match_margin = tuning.LITERAL_MARGIN, tuning.COPY_MARGIN
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def reprice(self, window: Window, beam: Beam) -> cython.void:
+    def reprice(self, finder: MatchFinder, beam: Beam) -> cython.void:
         """Price each symbol at its entropy. All lengths share their mean price, which loses next to nothing."""
         symbol: cython.int
         total: cython.double = _total(self.distance_counts, 0, 30)
         for symbol in range(30):
-            window.distance_bits[symbol] = _price(
+            finder.distance_bits[symbol] = _price(
                 log2(total / self.distance_counts[symbol]) + self.distance_extra_bits[symbol]
             )
         total = _total(self.length_counts, 0, 286)
         beam.least_literal_bits = _price(15)
         for symbol in range(256):
             beam.literal_bits[symbol] = _price(min(log2(total / self.length_counts[symbol]), 15))
-            window.run_bits[symbol] = beam.literal_bits[symbol] + window.distance_bits[0]
+            finder.run_bits[symbol] = beam.literal_bits[symbol] + finder.distance_bits[0]
             beam.least_literal_bits = min(
                 beam.least_literal_bits, beam.literal_bits[symbol] + _price(self.literal_margin)
             )
@@ -90,12 +90,12 @@ class _Tokens:
         for symbol in range(257, 286):
             count: cython.double = self.length_counts[symbol]
             bits += count * (log2(total / count) + self.length_extra_bits[symbol])
-        beam.copy_bits = _price(bits / _total(self.length_counts, 257, 286) + self.copy_margin)
+        beam.match_bits = _price(bits / _total(self.length_counts, 257, 286) + self.match_margin)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def add_run(self, window: Window, chosen: cython.p_uchar, entry: cython.int, span: Span) -> cython.void:
+    def add_run(self, finder: MatchFinder, chosen: cython.p_uchar, entry: cython.int, span: Span) -> cython.void:
         memset(chosen + span.start, entry, span.end - span.start)
         x: cython.int = span.start
         while x < span.end:
@@ -104,17 +104,17 @@ class _Tokens:
                 self.add_literal(entry)
                 x += 1
             else:
-                self._add_copy(window, length, 1)
+                self._add_match(finder, length, 1)
                 x += length
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def add_path(self, window: Window, beam: Beam, chosen: cython.p_uchar) -> cython.void:
+    def add_path(self, finder: MatchFinder, beam: Beam, chosen: cython.p_uchar) -> cython.void:
         """Follow the beam's best path through the window's span, filling in the indices and adding the tokens."""
         steps: cython.int = 0
-        end: cython.int = window.end
-        while end > window.start:
+        end: cython.int = finder.end
+        while end > finder.start:
             self.ends[steps], steps, end = end, steps + 1, beam.starts[end]
         x: cython.int
         while steps:
@@ -123,10 +123,10 @@ class _Tokens:
             start: cython.int = beam.starts[end]
             source: cython.int = beam.sources[end]
             is_run: cython.bint = source < RUNS_END
-            distance: cython.int = 1 if is_run else window.row_start + end - source
+            distance: cython.int = 1 if is_run else finder.row_start + end - source
             for x in range(start, end):
-                chosen[x] = window.shades[2 * (source if is_run else source - end + x) + 1] & 255
-                window.distances_above[x] = distance
+                chosen[x] = finder.fine_colors[2 * (source if is_run else source - end + x) + 1] & 255
+                finder.distances_above[x] = distance
             # A run needs no literal if the pixel before has its entry.
             if is_run and not (3 <= end - start <= 258 and start and chosen[start - 1] == chosen[start]):
                 self.add_literal(chosen[start])
@@ -135,7 +135,7 @@ class _Tokens:
                 for x in range(start, end):  # It copied what was pencilled in, and the row came out otherwise.
                     self.add_literal(chosen[x])
             elif end > start:
-                self._add_copy(window, end - start, distance)
+                self._add_match(finder, end - start, distance)
 
     @cython.cfunc
     @cython.inline
@@ -150,10 +150,10 @@ class _Tokens:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _add_copy(self, window: Window, length: cython.int, distance: cython.int) -> cython.void:
+    def _add_match(self, finder: MatchFinder, length: cython.int, distance: cython.int) -> cython.void:
         self.tokens[self.count, 0], self.tokens[self.count, 1] = 253 + length, distance
         self.length_counts[self.length_symbols[253 + length]] += 1
-        self.distance_counts[window.distance_symbols[distance]] += 1
+        self.distance_counts[finder.distance_symbols[distance]] += 1
         self.count += 1
 
 
@@ -161,34 +161,39 @@ class _Tokens:
 @cython.nogil
 @cython.exceptval(check=False)
 def _map_row(
-    rows: Rows, window: Window, beam: Beam, tokens: _Tokens, smoothness: cython.p_const_float, chosen: cython.p_uchar
+    state: DiffusionState,
+    finder: MatchFinder,
+    beam: Beam,
+    tokens: _Tokens,
+    smoothness: cython.p_const_float,
+    chosen: cython.p_uchar,
 ) -> cython.void:
     """Search the busy spans. Between them lie long runs of one forced entry, where there is nothing to choose."""
-    window.next_row()
+    finder.next_row()
     tokens.add_literal(0)  # The row's filter: none.
     busy: Span = Span(0, 0)
-    while busy.end < rows.width:
+    while busy.end < state.width:
         idle: cython.int = busy.end
-        busy = _next_busy(rows, idle)
-        tokens.add_run(window, chosen, rows.forced[idle], Span(idle, busy.start))
+        busy = _next_busy(state, idle)
+        tokens.add_run(finder, chosen, state.forced[idle], Span(idle, busy.start))
         if busy.start < busy.end:
-            window.offer(rows, busy.start, busy.end)
-            beam.parse(rows, window, smoothness)
-            tokens.add_path(window, beam, chosen)
-        window.fill(chosen, idle, busy.end)
+            finder.find(state, busy.start, busy.end)
+            beam.parse(state, finder, smoothness)
+            tokens.add_path(finder, beam, chosen)
+        finder.fill(chosen, idle, busy.end)
     busy.end = 0
-    while busy.end < rows.width:
-        busy = _next_busy(rows, busy.end)
-        window.index(rows, chosen, busy.start, busy.end)
+    while busy.end < state.width:
+        busy = _next_busy(state, busy.end)
+        finder.index(state, chosen, busy.start, busy.end)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _next_busy(rows: Rows, x: cython.int) -> Span:
+def _next_busy(state: DiffusionState, x: cython.int) -> Span:
     """The first busy span from `x` on. It reaches a little into the runs on either side, as copies would."""
-    forced: cython.p_int = cython.address(rows.forced[0])
-    width: cython.int = rows.width
+    forced: cython.p_int = cython.address(state.forced[0])
+    width: cython.int = state.width
     end: cython.int = x
     while end < width and forced[end] == forced[x] >= 0:
         end += 1

@@ -6,7 +6,7 @@ from itertools import chain, count
 import deflate
 import numpy as np
 
-from vqimage.animation.frames import Patch
+from vqimage.animation.frames import Subframe
 from vqimage.color.pixels import is_opaque
 from vqimage.core import tuning
 from vqimage.core.arrays import Bytes
@@ -20,14 +20,14 @@ REPLACE, DRAW_OVER = 0, 1
 TRIAL_LEVEL = 4
 
 
-def write_png(patches: Iterable[Patch], picture: Picture, budget: tuning.Budget) -> bytes:
+def write_png(subframes: Iterable[Subframe], picture: Picture, effort: tuning.Effort) -> bytes:
     """The patches are those of `picture`'s frames, and share one palette. The first is the whole image."""
-    rest = iter(patches)
+    rest = iter(subframes)
     first = next(rest)
     colors = first.image.palette.colors
     height, width = first.image.indices.shape
     least_depth = next(depth for depth in (1, 2, 4, 8) if len(colors) <= 1 << depth)
-    depth, stream = _smallest_stream(first, {least_depth, 8}, budget)
+    depth, stream = _smallest_stream(first, {least_depth, 8}, effort)
 
     chunks: list[Chunk] = [(b"PLTE", colors[:, :3].tobytes())]
     if alpha := colors[:, 3].tobytes().rstrip(b"\xff"):
@@ -37,12 +37,12 @@ def write_png(patches: Iterable[Patch], picture: Picture, budget: tuning.Budget)
 
     numbers = count()
     chunks.append((b"acTL", ANIMATION_CONTROL.pack(picture.count, picture.plays)))
-    for patch in chain([first], rest):
-        chunks.append((b"fcTL", _frame_control(next(numbers), patch)))
-        if patch is first:
+    for subframe in chain([first], rest):
+        chunks.append((b"fcTL", _frame_control(next(numbers), subframe)))
+        if subframe is first:
             chunks.append((b"IDAT", stream))
         else:
-            chunks.append((b"fdAT", next(numbers).to_bytes(4) + _smallest_stream(patch, {depth}, budget)[1]))
+            chunks.append((b"fdAT", next(numbers).to_bytes(4) + _smallest_stream(subframe, {depth}, effort)[1]))
     return _file(HEADER.pack(width, height, depth, INDEXED, 0, 0, 0), picture.tags, chunks)
 
 
@@ -60,39 +60,39 @@ def _file(header: bytes, tags: Tags, body: list[Chunk]) -> bytes:
     return b"".join([SIGNATURE, *(write_chunk(*chunk) for chunk in chunks)])
 
 
-def _frame_control(number: int, patch: Patch) -> bytes:
+def _frame_control(number: int, subframe: Subframe) -> bytes:
     from fractions import Fraction
 
-    height, width = patch.image.indices.shape
-    seconds = Fraction(patch.milliseconds / 1000)
+    height, width = subframe.image.indices.shape
+    seconds = Fraction(subframe.milliseconds / 1000)
     seconds = seconds.limit_denominator(0xFFFF // (int(seconds) + 1) or 1)
-    place = (width, height, patch.left, patch.top)
-    blending = DRAW_OVER if number and not patch.replaces else REPLACE
-    return FRAME_CONTROL.pack(number, *place, *seconds.as_integer_ratio(), patch.cleared, blending)
+    place = (width, height, subframe.left, subframe.top)
+    blending = DRAW_OVER if number and not subframe.replaces else REPLACE
+    return FRAME_CONTROL.pack(number, *place, *seconds.as_integer_ratio(), subframe.dispose, blending)
 
 
-def _smallest_stream(patch: Patch, depths: set[int], budget: tuning.Budget) -> tuple[int, bytes]:
+def _smallest_stream(subframe: Subframe, depths: set[int], effort: tuning.Effort) -> tuple[int, bytes]:
     """The bits a pixel, and the pixel data."""
-    indices = patch.image.indices
+    indices = subframe.image.indices
     streams = []
-    if patch.spelling and 8 in depths:
-        spelled = zlib_stream(patch.spelling, deflate.adler32(_lines(indices, 8, NO_FILTER)))
+    if subframe.tokens and 8 in depths:
+        spelled = zlib_stream(subframe.tokens, deflate.adler32(_lines(indices, 8, NO_FILTER)))
         # libdeflate does better only on graphics, whose long copies run across rows.
         if depths == {8} and 8 * len(spelled) > tuning.GRAPHIC_BITS_A_PIXEL * indices.size:
             return 8, spelled
         streams.append((8, spelled))
-    filters = (NO_FILTER,) if patch.spelling else (NO_FILTER, UP_FILTER)
+    filters = (NO_FILTER,) if subframe.tokens else (NO_FILTER, UP_FILTER)
     forms = [(depth, _lines(indices, depth, kind)) for depth in sorted(depths) for kind in filters]
     if len(forms) > 1 and indices.size > tuning.TRY_EVERY_FORM_PIXELS:
         forms = [min(forms, key=lambda form: len(deflate.zlib_compress(form[1], TRIAL_LEVEL)))]
     streams += [
-        (depth, bytes(deflate.zlib_compress(lines, budget.deflate_level(lines.size)))) for depth, lines in forms
+        (depth, bytes(deflate.zlib_compress(lines, effort.deflate_level(lines.size)))) for depth, lines in forms
     ]
     return min(streams, key=lambda stream: len(stream[1]))
 
 
 def _lines(values: Bytes, depth: int, kind: int) -> Bytes:
-    """Rows of `depth` bits a value, each behind the number of its filter."""
+    """DiffusionState of `depth` bits a value, each behind the number of its filter."""
     per_byte = 8 // depth
     lines = np.zeros((len(values), 1 + -(-values.shape[1] // per_byte)), np.uint8)
     lines[:, 1:] = values[:, ::per_byte] << (8 - depth) if depth < 8 else values
