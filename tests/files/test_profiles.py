@@ -8,7 +8,7 @@ from PIL import Image, ImageCms
 
 from tests.pictures import decoded, mean_gap, opened, photo, saved, with_chunk
 from vqimage import FileError, build_palette, compress, quantize
-from vqimage.files.profiles import code_point_profile
+from vqimage.color.icc import code_point_profile
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 DISPLAY_P3 = code_point_profile(12, 13, full_range=True)

@@ -1,18 +1,24 @@
-"""Turns the frames of an animation into patches that hold only what changed."""
+"""Turns the frames of an animation into subframes that hold only what changed."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from vqimage.animation.frames import Subframe
 from vqimage.color.pixels import LEAST_OPAQUE, LEAST_VISIBLE, packed, unpacked
-from vqimage.core import tuning
-from vqimage.core.arrays import Array, Bytes, Integers
+from vqimage.core.arrays import Array, Bytes
 from vqimage.palette.palette import Palette
 from vqimage.remap.remapper import FREE, PreviousFrame
 
-# Maps a patch's pixels, given which of them need drawing.
-Painter = Callable[[Bytes, Array, PreviousFrame], Subframe]
+
+class Difference(NamedTuple):
+    """The rectangle of a frame that must be drawn."""
+
+    pixels: Bytes
+    previous: PreviousFrame
+    box: tuple[slice, slice]
+    blend: bool
+    dispose: bool
 
 
 class Canvas:
@@ -26,10 +32,8 @@ class Canvas:
         self._entries = np.zeros(self._source.shape, np.int16)
         self._palette: Palette | None = None
 
-    def draw(
-        self, pixels: Bytes, following: Bytes | None, palette: Palette | None, paint: Painter, *, replaces: bool
-    ) -> Subframe:
-        """The patch that shows `pixels`, on `palette` or on one of the painter's own."""
+    def difference(self, pixels: Bytes, following: Bytes | None, palette: Palette | None, *, blend: bool) -> Difference:
+        """What to draw to show `pixels`, on `palette` or on one of their own. `draw` must follow."""
         source = packed(pixels)
         changed = source != self._source
         needed = changed | self._blank
@@ -43,8 +47,8 @@ class Canvas:
             self._entries[:] = FREE
         self._source, self._palette = source, palette
 
-        # Drawing over a pixel cannot make it more transparent, so this patch must cover it and then be cleared.
-        fading = None if following is None or replaces else _fading(source, packed(following))
+        # Drawing over a pixel cannot make it more transparent, so this subframe must cover it and then be cleared.
+        fading = None if following is None or not blend else _fading(source, packed(following))
         box = _box_around(needed if fading is None else needed | fading)
         shown, entries, needed = self._shown[box], self._entries[box], needed[box]
 
@@ -52,26 +56,19 @@ class Canvas:
         if palette and palette.transparent_entry is not None:
             # These can only be left alone: their entry is of another palette.
             held[~needed & ~moving[box] & (held == FREE)] = palette.transparent_entry
-        top, left = box[0].start, box[1].start
-        subframe = paint(np.ascontiguousarray(pixels[box]), needed, PreviousFrame(held, unpacked(shown), (top, left)))
+        previous = PreviousFrame(held, needed, unpacked(shown), (box[0].start, box[1].start))
+        return Difference(np.ascontiguousarray(pixels[box]), previous, box, blend, fading is not None)
 
-        drawn = packed(subframe.image.to_array())
-        np.copyto(shown, drawn, where=replaces or drawn >= LEAST_VISIBLE)
-        np.copyto(entries, subframe.image.indices, where=(drawn == shown) | (shown < LEAST_VISIBLE))
+    def draw(self, difference: Difference, subframe: Subframe) -> Subframe:
+        """Show the subframe that was made for `difference`, and return it with its place."""
+        _, previous, box, blend, dispose = difference
+        shown, drawn = self._shown[box], packed(subframe.image.to_array())
+        np.copyto(shown, drawn, where=not blend or drawn >= LEAST_VISIBLE)
+        np.copyto(self._entries[box], subframe.image.indices, where=(drawn == shown) | (shown < LEAST_VISIBLE))
         self._blank[:] = False
-        if fading is not None:
+        if dispose:
             self._blank[box], shown[:] = shown >= LEAST_VISIBLE, 0
-        return subframe._replace(top=top, left=left, replaces=replaces, dispose=fading is not None)
-
-
-def see_through(held: Integers, needed: Array, palette: Palette) -> Integers:
-    """Give the transparent entry to long runs of pixels that need no drawing. Short ones would only break up copies."""
-    if palette.transparent_entry is None or palette.has_soft_alpha:
-        return held
-    run = tuning.SEE_THROUGH_RUN
-    padded = np.pad(needed, ((0, 0), (0, -needed.shape[1] % run)))
-    busy = padded.reshape(len(needed), -1, run).any(axis=2).repeat(run, axis=1)[:, : needed.shape[1]]
-    return np.where(busy, held, palette.transparent_entry)
+        return subframe._replace(top=previous.corner[0], left=previous.corner[1], blend=blend, dispose=dispose)
 
 
 def _fading(now: Array, then: Array) -> Array | None:

@@ -1,9 +1,14 @@
-"""What a file stores for one frame. A still is a single patch."""
+"""A frame as it is shown, and as a file stores it. A still is a single subframe."""
 
 from typing import NamedTuple
 
-from vqimage.core.arrays import Integers
+from vqimage.core.arrays import Bytes, Integers
 from vqimage.palette.indexed import IndexedImage
+
+
+class Frame(NamedTuple):
+    pixels: Bytes
+    milliseconds: float
 
 
 class Subframe(NamedTuple):
@@ -11,11 +16,11 @@ class Subframe(NamedTuple):
 
     image: IndexedImage
     tokens: list[Integers] | None = None
-    """For each strip, the deflate tokens or LZW codes that were chosen along with the indices."""
+    """For each strip, the LZ77 tokens or LZW codes that were chosen along with the indices."""
     left: int = 0
     top: int = 0
     milliseconds: float = 0
-    replaces: bool = False
-    """Whether even its transparent pixels replace what was there, which only an APNG can ask for."""
+    blend: bool = True
+    """Whether what was there shows through its transparent pixels. Otherwise they replace it."""
     dispose: bool = False
     """Whether the rectangle turns transparent when its time is up."""

@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from vqimage.color.pixels import has_transparent, packed, unpacked
-from vqimage.core import tuning
 from vqimage.core.arrays import Bytes, Floats, sums_by
 from vqimage.palette.histogram import Histogram
+
+# A scene ends when so many pixels, and such a share of the frame, take colours that it hardly has.
+CUT_LEAST_PIXELS, CUT_LEAST_SHARE, STRANGE_COLOR_SHARE = 3000, 0.15, 1e-4
 
 
 def scenes(frames: Iterable[Bytes], samples: int, *, cuts: bool) -> Iterator[tuple[int, Histogram]]:
@@ -22,8 +24,8 @@ def scenes(frames: Iterable[Bytes], samples: int, *, cuts: bool) -> Iterator[tup
         drawn = pixels if previous is None else unpacked(packed(pixels) * (packed(pixels) != packed(previous)))
         new = replace(Histogram.of(drawn, samples), transparent=has_transparent(pixels))
         tally = _coarse_tally(new)
-        strange = tally[known <= tuning.STRANGE_COLOR_SHARE * known.sum()].sum()
-        if scene and cuts and strange > max(tuning.CUT_LEAST_PIXELS, tuning.CUT_LEAST_SHARE * pixels[..., 0].size):
+        strange = tally[known <= STRANGE_COLOR_SHARE * known.sum()].sum()
+        if scene and cuts and strange > max(CUT_LEAST_PIXELS, CUT_LEAST_SHARE * pixels[..., 0].size):
             yield length, scene
             length, scene, known = 0, None, known * 0
             new = Histogram.of(pixels, samples)

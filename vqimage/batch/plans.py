@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from vqimage.core.errors import FileError
 from vqimage.files.sources import SIGNATURE_BYTES, format_of
-from vqimage.pipeline.compress import FORMAT_OF_SUFFIX, NAMED_FORMATS
+from vqimage.formats.table import FORMAT_OF_SUFFIX, FORMATS, format_for
+from vqimage.pipeline.compress import NAMED_FORMATS
 
 MARK = "-vq"
 IMAGE_SUFFIXES = {*NAMED_FORMATS, ".heif", ".jfif", ".mpo"}
@@ -69,7 +70,9 @@ def format_for_name(target: Path, format: str | None) -> str | None:
     named = FORMAT_OF_SUFFIX.get(target.suffix.lower())
     other_kind = named is None and target.suffix.lower() in IMAGE_SUFFIXES
     if other_kind or (named and format and named != format):
-        raise ValueError(f"{target} is the wrong name for a {format.upper() if format else 'PNG or GIF'} file")
+        raise ValueError(
+            f"{target} is the wrong name for a {format.upper() if format else ' or '.join(FORMATS).upper()} file"
+        )
     return named or format
 
 
@@ -107,7 +110,7 @@ def _images_in(top: Path, output: Path | None) -> Iterator[Path]:
 
 
 def _named(path: Path, source: Path, format: str | None) -> Path:
-    format = format or ("gif" if sniff(source) == "gif" else "png")
+    format = format or format_for(sniff(source)).name
     return path if FORMAT_OF_SUFFIX.get(path.suffix.lower()) == format else path.with_suffix(f".{format}")
 
 

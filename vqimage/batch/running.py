@@ -21,9 +21,12 @@ from vqimage.core.errors import explain
 from vqimage.core.threads import thread_count
 from vqimage.files.atomic import require_absent, write_atomically
 from vqimage.files.sources import format_of, image_bytes, read, read_in_srgb
+from vqimage.formats.table import format_for
 from vqimage.palette.histogram import Histogram
 from vqimage.pipeline.compress import Compressed, compress_picture, prepared
-from vqimage.pipeline.palette_options import OutputOptions, PaletteOptions
+from vqimage.pipeline.learn import learn_remapper
+from vqimage.pipeline.output_options import OutputOptions
+from vqimage.pipeline.palette_options import PaletteOptions
 
 # No further file is read while this many bytes of input are under way.
 MOST_BYTES_IN_FLIGHT = 256_000_000
@@ -90,11 +93,9 @@ def with_shared_palette(options: PaletteOptions, output_options: OutputOptions, 
     for job in planned:
         with suppress(OSError, ValueError):  # It fails again in its turn, and is reported then.
             picture = read_in_srgb(job.source)
-            for frame in prepared(
-                picture, options, output_options, job.format or output_options.format_for(picture.format)
-            ).frames():
+            for frame in prepared(picture, options, output_options, format_for(picture.format, job.format)).frames():
                 total += Histogram.of(frame.pixels, options.effort.samples)
-    return options._replace(palette=options.remapper(total).palette, keep=options.keep[:0])
+    return options._replace(palette=learn_remapper(options, total).palette, keep=options.keep[:0])
 
 
 def run(
@@ -150,8 +151,8 @@ def compress_bytes(
     """The work on one file, and the seconds that it took."""
     start = time.perf_counter()
     format, picture = format_of(data), read(data)
-    if in_place and output_options.format_for(format) != format:
-        reason = f"{format.upper()} cannot become a palette {output_options.format_for(format).upper()} in place"
+    if in_place and output_options.format_for(format).name != format:
+        reason = f"{format.upper()} cannot become a palette {output_options.format_for(format).title} in place"
         if (
             output_options.format
             or options.colors

@@ -1,12 +1,14 @@
 """Options, messages and exit codes that the commands share."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
+
+Command = Callable[..., None]
 
 COLORS = click.IntRange(1, 256)
 
@@ -21,6 +23,17 @@ space_option = click.option(
     show_default=True,
     help="Where the error is measured while learning.",
 )
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one decorator."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def items(text: str) -> list[str]:

@@ -12,10 +12,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vqimage.cli import common
+from vqimage.cli.palette_options import palette_options
+from vqimage.cli.size_options import size_options
 
 if TYPE_CHECKING:
     from vqimage.batch.running import Outcome
-    from vqimage.pipeline.palette_options import OutputOptions, PaletteOptions
+    from vqimage.pipeline.output_options import OutputOptions
+    from vqimage.pipeline.palette_options import PaletteOptions
 
 PIPE = "-"
 
@@ -25,29 +28,8 @@ PIPE = "-"
 @click.option(
     "-o", "--output", metavar="FILE|DIR|-", help="Where to write. [default: beside the input, as NAME-vq.png]"
 )
-@click.option("--colors", type=common.COLORS, metavar="N", help="The most colours to use, up to 256.")
-@click.option("--method", metavar="M", default="kmeans", show_default=True, help="kmeans, scipy, lvq or knn.")
-@click.option(
-    "--quality", type=float, metavar="Q", help="The smallest file whose SSIMULACRA2 is at least Q (0 to 100)."
-)
-@click.option("--max-size", metavar="SIZE", help="The best picture that fits in a size such as 100kB.")
-@click.option(
-    "--effort",
-    type=click.IntRange(1, 5),
-    metavar="1..5",
-    default=3,
-    show_default=True,
-    help="Higher is smaller and slower.",
-)
-@click.option(
-    "--dither",
-    metavar="KIND[:STRENGTH][:linear]",
-    default="auto",
-    show_default=True,
-    help="auto, none, floyd-steinberg, atkinson, bayer or blue-noise. Only auto trades error for bytes.",
-)
-@click.option("--palette", metavar="FILE|HEX,...", help="Use this palette, whole and in its order.")
-@common.keep_option
+@size_options
+@palette_options
 @click.option("--shared-palette", is_flag=True, help="Learn one palette for all the inputs.")
 @click.option("--format", type=click.Choice(["png", "gif"]), help="[default: gif for a GIF, and otherwise png]")
 @click.option("--matte", metavar="HEX", help="For a GIF, lay soft alpha over this colour.")
@@ -80,12 +62,11 @@ def compress(
       vqimage compress clip.webp -o clip.gif --max-size 2MB
       vqimage compress site/images --in-place
     """
-    from vqimage.batch import plans
-    from vqimage.batch import running as batch
+    from vqimage.batch import plans, running
 
     output = PIPE if output == "/dev/stdout" or (output is None and inputs == (PIPE,)) else output
     with common.usage_errors():
-        options, output_options = batch.checked_settings(settings)
+        options, output_options = running.checked_settings(settings)
         if PIPE in (*inputs, output):
             if len(inputs) > 1 or in_place or (as_json and output == PIPE):
                 raise ValueError("a pipe takes one image, without --in-place, and without --json if it is the output")
@@ -93,10 +74,10 @@ def compress(
         else:
             planned = plans.plan(inputs, output, output_options.format, in_place=in_place)
             if shared_palette:
-                options = batch.with_shared_palette(options, output_options, planned)
+                options = running.with_shared_palette(options, output_options, planned)
             outcomes = (
                 outcome
-                for _, outcome in batch.run(planned, options, output_options, force=force, executor=None, jobs=jobs)
+                for _, outcome in running.run(planned, options, output_options, force=force, executor=None, jobs=jobs)
             )
             count = len(planned)
         if not count:
@@ -114,8 +95,7 @@ def compress(
 def _through_pipe(
     source: str, target: str, options: PaletteOptions, output_options: OutputOptions, force: bool
 ) -> Outcome:
-    from vqimage.batch import plans
-    from vqimage.batch import running as batch
+    from vqimage.batch import plans, running
     from vqimage.files.sources import image_bytes
 
     stdout = sys.stdout.buffer
@@ -127,13 +107,13 @@ def _through_pipe(
         raise ValueError("an image is not written to a terminal: redirect the output, or give -o a name")
     with common.failures("standard input" if source == PIPE else source), click.open_file(source, "rb") as file:
         data = image_bytes(file)  # type: ignore[arg-type]
-        result, seconds = batch.compress_bytes(data, options, output_options)
+        result, seconds = running.compress_bytes(data, options, output_options)
         if target == PIPE:
             stdout.write(result.data)
             stdout.flush()
         else:
             result.save(target, overwrite=force)
-    return batch.outcome_of(Path(source), Path(target), len(data), result, seconds)
+    return running.outcome_of(Path(source), Path(target), len(data), result, seconds)
 
 
 def _reported(outcomes: Iterator[Outcome], count: int, *, quiet: bool, err: bool) -> Iterator[Outcome]:

@@ -12,15 +12,20 @@ import numpy as np
 
 from vqimage.color.pixels import packed
 from vqimage.color.space_kernel import Converter
-from vqimage.core import tuning
 from vqimage.core.arrays import Bytes, Floats
+
+# The scales of X, Y and B − Y, which make a step about one 8-bit grey level.
+PERCEPTUAL_SCALES = (8.5 * 255, 255.0, 1.05 * 255)
+RATE_DISTORTION_SCALES = (5.2 * 255, 255.0, 0.77 * 255)
+# For coarse palettes and linear light, of R − Y, Y and B − Y.
+COARSE_SCALES = (0.7, 1.0, 0.55)
 
 STORED = np.arange(256.0)
 LINEAR_LIGHT = np.array([v / 12.92 if v <= 0.04045 else ((v + 0.055) / 1.055) ** 2.4 for v in (STORED / 255).tolist()])
 IDENTITY = np.eye(3, 4)
 # R − Y, Y and B − Y.
 LUMA_AND_CHROMA = np.array([[0.701, -0.587, -0.114], [0.299, 0.587, 0.114], [-0.299, -0.587, 0.886]])
-LUMA_AND_CHROMA *= np.array(tuning.COARSE_SCALES)[:, None]
+LUMA_AND_CHROMA *= np.array(COARSE_SCALES)[:, None]
 
 # JPEG XL's XYB: linear light to three cone responses, their cube roots, then X, Y and B − Y.
 CONE_BIAS = 0.0037930732552754493
@@ -43,7 +48,7 @@ class Space:
         self.levels, self.first, self.cube_root = levels, first, cube_root
         self.second = np.column_stack([axes, -(black + white) / 2])
         self.clear = math.dist(black, white) / 2
-        self.converter = Converter(self)
+        self.converter = Converter(levels, first, self.second, cube_root, self.clear)
 
     def points(self, colors: Bytes) -> Floats:
         """The (N, 4) points of (N, 4) RGBA colours."""
@@ -62,9 +67,9 @@ class Space:
 def space_named(name: str) -> Space:
     match name:
         case "perceptual":
-            return xyb(tuning.PERCEPTUAL_SCALES)
-        case "size-aware":
-            return xyb(tuning.SIZE_AWARE_SCALES)
+            return xyb(PERCEPTUAL_SCALES)
+        case "rate-distortion":
+            return xyb(RATE_DISTORTION_SCALES)
         case "srgb":
             return Space(STORED, IDENTITY, np.eye(3), cube_root=False)
         case "coarse":

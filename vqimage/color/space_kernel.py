@@ -1,40 +1,39 @@
 # mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """Turns pixels into points of a colour space. `space.py` says what the numbers mean."""
 
-from typing import Any
-
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrtf
 
 from vqimage.core.arrays import Floats
 
+BATCH = cython.declare(cython.int, 256)
+
 
 class Converter:
     """Works on planes: `count` values of one channel, then the next channel `stride` further on."""
 
-    def __init__(self, space: Any) -> None:
-        self.levels = space.levels
-        self.first = space.first
-        self.second = space.second
-        self.cube_root = space.cube_root
-        self.clear = space.clear
+    def __init__(self, levels: Floats, first: Floats, second: Floats, cube_root: bool, clear: float) -> None:
+        self.levels, self.first, self.second = levels, first, second
+        self.cube_root, self.clear = cube_root, clear
 
     def points(self, pixels: cython.const[cython.uint][::1]) -> Floats:
         """The (N, 4) points of packed pixels."""
         result = np.empty((pixels.shape[0], 4))
         rows: cython.double[:, ::1] = result
-        planes = cython.declare(cython.float[1024])
-        start: cython.Py_ssize_t
+        batch: cython.float[::1] = np.empty(4 * BATCH, np.float32)
+        planes: cython.p_float = cython.address(batch[0])
+        number: cython.Py_ssize_t
         row: cython.Py_ssize_t
         channel: cython.Py_ssize_t
         with cython.nogil:
-            for start in range(0, pixels.shape[0], 256):
-                count: cython.Py_ssize_t = min(256, pixels.shape[0] - start)
-                self.convert(cython.address(pixels[start]), count, planes, 256)
+            for number in range((pixels.shape[0] + BATCH - 1) // BATCH):
+                start: cython.Py_ssize_t = number * BATCH
+                count: cython.Py_ssize_t = min(BATCH, pixels.shape[0] - start)
+                self.convert(cython.address(pixels[start]), count, planes, BATCH)
                 for row in range(count):
                     for channel in range(4):
-                        rows[start + row, channel] = planes[channel * 256 + row]
+                        rows[start + row, channel] = planes[channel * BATCH + row]
         return result
 
     def convert(

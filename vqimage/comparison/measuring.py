@@ -14,7 +14,6 @@ from vqimage.color.space import space_named
 from vqimage.comparison.summary import Row, Run, Study, summarise
 from vqimage.core.arrays import Array, Bytes, require_whole
 from vqimage.core.threads import in_parallel
-from vqimage.core.tuning import effort_preset
 from vqimage.files.masks import Mask, read_mask
 from vqimage.files.profiles import in_srgb
 from vqimage.files.sources import Source, each_source, read_still
@@ -28,6 +27,8 @@ from vqimage.palette.histogram import Histogram
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.labelled import learn_labelled
 from vqimage.palette.palette import Palette
+from vqimage.pipeline.effort import effort_preset
+from vqimage.pipeline.learn import learn_remapper
 from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.remap.dither import Dither
 from vqimage.remap.remapper import Remapper
@@ -132,7 +133,7 @@ class Comparison:
                     if mask and unseen is not None and contender.supervised:
                         palette = _supervised(options, pixels, mask, unseen, whole.transparent)
                     else:
-                        palette = options.remapper(replace(known, transparent=whole.transparent)).palette
+                        palette = learn_remapper(options, replace(known, transparent=whole.transparent)).palette
                     learned.append((contender.name, palette, time.perf_counter() - start))
 
             def measure(entry: tuple[str, Palette, float], size: int = size) -> Run:
@@ -148,7 +149,7 @@ class Comparison:
 
 def _figures(pixels: Bytes, image: IndexedImage) -> dict[str, float]:
     result = image.to_array()
-    data = write_png([Subframe(image)], Picture.still(pixels), effort_preset(ENCODING_EFFORT))
+    data = write_png([Subframe(image)], Picture.still(pixels), effort_preset(ENCODING_EFFORT).coding)
     return differences(pixels, result)._asdict() | {"ssimulacra2": ssimulacra2(pixels, result), "bytes": len(data)}
 
 

@@ -10,11 +10,11 @@ from vqimage.animation.frames import Subframe
 from vqimage.comparison.measuring import ENCODING_EFFORT, Comparison
 from vqimage.comparison.summary import EXCERPT_SIDE, Row, Study, cells, verdict
 from vqimage.core.arrays import Bytes
-from vqimage.core.tuning import effort_preset
 from vqimage.formats.picture import Picture
 from vqimage.formats.png.write import write_png, write_true_color_png
 from vqimage.metrics.differences import cielab
 from vqimage.palette.palette import Palette
+from vqimage.pipeline.effort import effort_preset
 
 CLOUD_POINTS = 3000
 
@@ -34,7 +34,7 @@ def report(comparison: Comparison, studies: list[Study], rows: list[Row]) -> str
     ]
     return templates.get_template("report.html").render(
         names=[_text(study.name) for study in studies],
-        options=comparison.options,
+        look=comparison.options,
         titles=titles,
         body=[zip(row, standing, strict=True) for row, standing in zip(body, standings, strict=True)],
         verdict=verdict(rows),
@@ -56,7 +56,7 @@ def _pictured(study: Study, pixels: Bytes) -> dict[str, Any]:
         "results": [
             {
                 "title": f"{run.method}, {run.colors} colours",
-                "picture": _address(write_png([Subframe(run.image)], picture, effort_preset(ENCODING_EFFORT))),
+                "picture": _address(write_png([Subframe(run.image)], picture, effort_preset(ENCODING_EFFORT).coding)),
                 "entries": _entries(run.image.palette),
             }
             for run in study.runs

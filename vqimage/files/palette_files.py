@@ -11,10 +11,10 @@ from typing import TypeVar
 import numpy as np
 
 from vqimage.animation.frames import Subframe
-from vqimage.core import tuning
 from vqimage.core.errors import FileError
 from vqimage.files.atomic import write_atomically
 from vqimage.files.sources import read_in_srgb
+from vqimage.formats.base import CodingEffort
 from vqimage.formats.picture import Picture
 from vqimage.formats.png.read import stored_palette
 from vqimage.formats.png.write import write_png
@@ -187,7 +187,7 @@ def _write_png(palette: Palette) -> bytes:
     columns = min(len(palette), SWATCHES_A_ROW)
     entries = np.arange(-(-len(palette) // columns) * columns).clip(0, len(palette) - 1).astype(np.uint8)
     image = IndexedImage(entries.reshape(-1, columns).repeat(SWATCH_SIDE, 0).repeat(SWATCH_SIDE, 1), palette)
-    return write_png([Subframe(image)], Picture.still(image.to_array()), tuning.effort_preset(1))
+    return write_png([Subframe(image)], Picture.still(image.to_array()), CodingEffort())
 
 
 def _write_css(palette: Palette) -> str:

@@ -12,12 +12,14 @@ from importlib import import_module
 import numpy as np
 from PIL import ExifTags, Image
 
+from vqimage.animation.frames import Frame
+from vqimage.color import icc
 from vqimage.color.raster import eight_bits, to_rgba
 from vqimage.core.arrays import Bytes
-from vqimage.core.errors import MOST_PIXELS, FileError, check_size
+from vqimage.core.errors import FileError
 from vqimage.core.threads import spans
-from vqimage.files import profiles
-from vqimage.formats.picture import Frame, Picture, Tags
+from vqimage.formats.limits import MOST_PIXELS, check_size
+from vqimage.formats.picture import Picture, Tags
 from vqimage.formats.png import chunks as png_chunks
 from vqimage.formats.png.chunks import Chunk
 
@@ -162,7 +164,7 @@ def _pixels(image: Image.Image) -> Bytes:
         from PIL.ImageCms import PyCMSError
 
         with suppress(PyCMSError):  # Viewers ignore a profile that does not fit.
-            image = profiles.image_in_srgb(image, image.info["icc_profile"])
+            image = icc.image_in_srgb(image, image.info["icc_profile"])
     elif image.mode == "LAB":
         image = image.convert("RGB")
     pixels = np.empty((image.height, image.width, 4), np.uint8)
@@ -218,5 +220,5 @@ def _exif(image: Image.Image) -> bytes:
 def _code_points(data: bytes) -> tuple[Chunk, ...]:
     """The colour space in an AVIF or HEIC file's "nclx" box, which Pillow does not report."""
     box = re.search(rb"\0\0\0\x13colrnclx\0(.)\0(.)", data, re.DOTALL)
-    profile = box and profiles.code_point_profile(box[1][0], box[2][0], full_range=True)
+    profile = box and icc.code_point_profile(box[1][0], box[2][0], full_range=True)
     return (png_chunks.profile_chunk(profile),) if profile else ()

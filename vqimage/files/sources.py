@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 import numpy as np
 
-from vqimage.color.raster import from_array
+from vqimage.animation.frames import Frame
 from vqimage.core.arrays import Array, require_whole
-from vqimage.core.errors import FileError, check_size
+from vqimage.core.errors import FileError
 from vqimage.files import profiles
+from vqimage.files.arrays import from_array
 from vqimage.files.orientation import upright
-from vqimage.formats.picture import Frame, Picture
-from vqimage.formats.png.read import read_png
+from vqimage.formats.limits import check_size
+from vqimage.formats.picture import Picture
+from vqimage.formats.table import FORMATS
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -119,8 +121,8 @@ def format_of(data: bytes) -> str:
 
 
 def _decode(data: bytes) -> Picture:
-    if (format := format_of(data)) == "png":
-        picture = read_png(data)
+    if (format := format_of(data)) in FORMATS and (own_reader := FORMATS[format].read):
+        picture = own_reader(data)
     else:
         from vqimage.files.pillow_reader import read_file
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from vqimage.animation.frames import Frame
 from vqimage.core.arrays import Bytes
 from vqimage.formats.png.chunks import Chunk
 
@@ -16,11 +17,6 @@ class Tags(NamedTuple):
     resolution: tuple[Chunk, ...] = ()
     private: tuple[Chunk, ...] = ()
     """EXIF, XMP and text, which are written only on request."""
-
-
-class Frame(NamedTuple):
-    pixels: Bytes
-    milliseconds: float
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from vqimage.color.pixels import is_opaque, packed
 from vqimage.color.space import LINEAR_LIGHT, Space, xyb
 from vqimage.core.arrays import Array, Bytes, Floats
 from vqimage.core.threads import in_parallel, spans
-from vqimage.image import ssimulacra_kernel as kernel
+from vqimage.metrics import ssimulacra_kernel as kernel
 
 X, Y, B = range(3)
 SCALES = 5

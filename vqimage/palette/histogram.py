@@ -8,12 +8,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vqimage.color.pixels import LEAST_OPAQUE, LEAST_VISIBLE, has_transparent, packed, unpacked
-from vqimage.core import tuning
 from vqimage.core.arrays import Array, Bytes, Floats, Integers, sums_by
 from vqimage.core.distinct_kernel import Distinct, find_distinct
 from vqimage.palette import histogram_kernel
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.palette import MOST_COLORS, Palette
+
+# The widest sampling grid that still meets every mark of 6x6 pixels.
+WIDEST_SAMPLING_STEP = 5
+MOST_HISTOGRAM_COLORS = 1 << 18
+FLAT_LEAST_AREA = 16
+# An image is a graphic if fewer of its samples than this lie beside a soft step.
+GRAPHIC_SOFT_SHARE = 0.6
+MOST_GRAPHIC_COLORS = 1 << 17
 
 NO_CODES = np.empty(0, np.uint8)
 
@@ -34,7 +41,7 @@ class Histogram:
     def of(cls, pixels: Bytes, samples: int) -> Histogram:
         """Looks at `samples` pixels or more, and at every pixel of a graphic or of an image that fits a palette."""
         area = pixels.shape[0] * pixels.shape[1]
-        step = min(math.ceil(math.sqrt(area / samples)), tuning.WIDEST_SAMPLING_STEP)
+        step = min(math.ceil(math.sqrt(area / samples)), WIDEST_SAMPLING_STEP)
         colors, votes = histogram_kernel.sample(packed(pixels), step)
         while step > 1 and len(colors) < min(samples, area / step**2) / 8:  # Little of the image is visible.
             step //= 2
@@ -44,9 +51,9 @@ class Histogram:
         sampled = cls(colors[firsts], counts * float(step**2), flatness, has_transparent(pixels))
 
         # A graphic's rare colours are its letters and lines, and its long runs make counting them all cheap.
-        is_graphic = np.count_nonzero(votes < 0) < tuning.GRAPHIC_SOFT_SHARE * len(votes)
+        is_graphic = np.count_nonzero(votes < 0) < GRAPHIC_SOFT_SHARE * len(votes)
         every = packed(pixels).reshape(-1)
-        if whole := find_distinct(every, NO_CODES, tuning.MOST_GRAPHIC_COLORS if is_graphic else MOST_COLORS):
+        if whole := find_distinct(every, NO_CODES, MOST_GRAPHIC_COLORS if is_graphic else MOST_COLORS):
             visible = every[whole.firsts] >= LEAST_VISIBLE
             return replace(sampled, counts=counts * 0.0) + cls._plain(
                 every[whole.firsts[visible]], whole.counts[visible]
@@ -69,7 +76,7 @@ class Histogram:
         counts, flatness = np.append(self.counts, other.counts), np.append(self.flatness, other.flatness)
         total = Histogram(colors, counts, flatness, self.transparent or other.transparent)._merged(colors)
         for low_bits in (0x00010101, 0x00030303, 0x00070707, 0x000F0F0F, 0x001F1F1F):
-            if len(total.colors) > tuning.MOST_HISTOGRAM_COLORS:
+            if len(total.colors) > MOST_HISTOGRAM_COLORS:
                 near = (total.colors | low_bits).astype(np.uint64) << 32
                 total = total._merged(np.where(total.flat & (low_bits < 0x000F0F0F), total.colors, near))
         return total
@@ -77,7 +84,7 @@ class Histogram:
     @property
     def flat(self) -> Array:
         """Which colours fill flat areas."""
-        return self.flatness >= tuning.FLAT_LEAST_AREA
+        return self.flatness >= FLAT_LEAST_AREA
 
     @property
     def textured_counts(self) -> Floats:

@@ -6,13 +6,30 @@ import numpy as np
 
 from vqimage.color.pixels import LEAST_OPAQUE, packed, union, unpacked
 from vqimage.color.space import Space, space_named, squared_gaps
-from vqimage.core import tuning
 from vqimage.core.arrays import Array, Bytes, Floats, Integers, sums_by
 from vqimage.core.distinct_kernel import find_distinct
 from vqimage.core.search import nearest
 from vqimage.learners.base import Learner, reseed_empty
 from vqimage.palette.histogram import Histogram, numbered
 from vqimage.palette.palette import Palette
+
+# Colours weigh (the crowd in a cell this wide) ** −RARITY_POWER, which favours rare ones.
+RARITY_CELL, RARITY_POWER = 16.0, 0.25
+# A colour with this share of an average entry's pixels is never pooled with its neighbours.
+COMMON_COLOR_SHARE = 0.2
+FLAT_BOOST = 2.0
+# A flat colour weighs at least this share of an average entry's weight, so that a small mark is not lost.
+FLAT_LEAST_WEIGHT = 1 / 16
+# A colour to keep weighs as much as this many average entries, and no colour weighs more.
+HEAVIEST = 16
+# An entry moves to a colour that makes up this share of its weight.
+SNAP_SHARE = 0.3
+# For dithering, an entry moves away from its neighbours' mean by this share of the distance...
+PALETTE_SPREAD, PALETTE_SPREAD_NEIGHBOURS = 0.2, 8
+# ...but by no more than this share of its own typical error.
+PALETTE_SPREAD_ROOM = 0.35
+# Both shares grow by (FEW_ENTRIES / entries) ** FEW_ENTRIES_POWER in a smaller palette.
+FEW_ENTRIES, FEW_ENTRIES_POWER = 4, 1.6
 
 
 class _Cloud(NamedTuple):
@@ -65,7 +82,7 @@ class PaletteLearner(NamedTuple):
         channels = 3 if colors.min() >= LEAST_OPAQUE else 4
         planes = points.T[:channels].copy()
 
-        apart = flat | (counts * size > tuning.COMMON_COLOR_SHARE * counts[~flat].sum())
+        apart = flat | (counts * size > COMMON_COLOR_SHARE * counts[~flat].sum())
         cells, firsts = _cells(planes, self.most_points, apart=apart, opaque=colors >= LEAST_OPAQUE)
         # Offsets from a member, so that a colour that is alone in its cell stays exact.
         totals = sums_by(cells, counts)
@@ -74,7 +91,7 @@ class PaletteLearner(NamedTuple):
 
         flat = flat[firsts]
         weights = totals.copy() if self.space == "srgb" else _perceptual_weights(planes, totals, flat, size)
-        weights[firsts >= len(histogram.colors)] = weights.sum() * tuning.HEAVIEST / size
+        weights[firsts >= len(histogram.colors)] = weights.sum() * HEAVIEST / size
         return _Cloud(planes.T.copy(), colors[firsts], totals, weights, np.bincount(cells) == 1)
 
 
@@ -103,14 +120,14 @@ def _cell_keys(planes: Floats, width: float) -> Integers:
 
 
 def _perceptual_weights(planes: Floats, counts: Floats, flat: Array, size: int) -> Floats:
-    cells, _ = numbered(_cell_keys(planes, tuning.RARITY_CELL))
+    cells, _ = numbered(_cell_keys(planes, RARITY_CELL))
     crowds = sums_by(cells, counts * ~flat)[cells] + counts * flat
-    weights = counts / np.maximum(crowds, 1) ** tuning.RARITY_POWER
-    weights[flat] *= tuning.FLAT_BOOST
+    weights = counts / np.maximum(crowds, 1) ** RARITY_POWER
+    weights[flat] *= FLAT_BOOST
     # A vast background needs one entry, and should not crowd the rest out of a learner's sample.
     total = weights.sum() - weights.max() or weights.max()
-    least = total * tuning.FLAT_LEAST_WEIGHT / max(size, flat.sum())
-    weights[flat] = weights[flat].clip(least, total * tuning.HEAVIEST / size)
+    least = total * FLAT_LEAST_WEIGHT / max(size, flat.sum())
+    weights[flat] = weights[flat].clip(least, total * HEAVIEST / size)
     return np.asarray(weights)
 
 
@@ -118,13 +135,13 @@ def _spread_out(cloud: _Cloud, entries: Floats, spread: float) -> Floats:
     """Dithering can only mix colours that lie between entries, so push the outer entries further out."""
     if not spread or len(entries) < 2:
         return entries
-    fewness = max(1, tuning.FEW_ENTRIES / len(entries)) ** tuning.FEW_ENTRIES_POWER
-    neighbours = np.argsort(squared_gaps(entries), axis=1)[:, 1 : tuning.PALETTE_SPREAD_NEIGHBOURS + 1]
+    fewness = max(1, FEW_ENTRIES / len(entries)) ** FEW_ENTRIES_POWER
+    neighbours = np.argsort(squared_gaps(entries), axis=1)[:, 1 : PALETTE_SPREAD_NEIGHBOURS + 1]
     pushes = fewness * spread * (entries - entries[neighbours].mean(axis=1))
     # An entry that serves its colours closely has nothing to gain from moving.
     codes, misses = nearest(cloud.points, entries)
     masses, errors = (sums_by(codes, cloud.counts * factor, len(entries)) for factor in (1, misses**2))
-    room = fewness * tuning.PALETTE_SPREAD_ROOM * np.sqrt(errors / np.maximum(masses, 1))
+    room = fewness * PALETTE_SPREAD_ROOM * np.sqrt(errors / np.maximum(masses, 1))
     spread_out: Floats = entries + pushes * np.minimum(1, room / (np.linalg.norm(pushes, axis=1) + 1e-9))[:, None]
     return spread_out
 
@@ -134,7 +151,7 @@ def _exact_where_due(space: Space, cloud: _Cloud, entries: Floats, snap: bool) -
     colors = space.colors(entries)
     codes, distances = nearest(cloud.points, entries)
     served = sums_by(codes, cloud.weights)[codes]
-    due = np.flatnonzero((distances == 0) | (snap & cloud.pure & (cloud.weights >= tuning.SNAP_SHARE * served)))
+    due = np.flatnonzero((distances == 0) | (snap & cloud.pure & (cloud.weights >= SNAP_SHARE * served)))
     for point in due[np.argsort(cloud.weights[due], kind="stable")]:
         packed(colors)[codes[point]] = cloud.colors[point]
     return colors

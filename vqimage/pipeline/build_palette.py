@@ -14,6 +14,7 @@ from vqimage.learners.methods import learner_for
 from vqimage.palette.histogram import Histogram
 from vqimage.palette.labelled import learn_labelled
 from vqimage.palette.palette import MOST_COLORS, Palette
+from vqimage.pipeline.learn import learn_palette
 from vqimage.pipeline.palette_options import Colors, PaletteOptions
 
 
@@ -47,7 +48,7 @@ def build_palette(
     histogram = _histogram_of(each_source(sources), options)
     if not len(histogram.colors) + len(options.keep):
         raise ValueError("the image is wholly transparent, so it has no colours")
-    palette = options.learn(histogram, min(colors, MOST_COLORS - histogram.transparent), dithered=False)
+    palette = learn_palette(options, histogram, min(colors, MOST_COLORS - histogram.transparent), dithered=False)
     return (
         palette.with_transparent(first=False)
         if histogram.transparent and len(palette) == MOST_COLORS - 1 < colors

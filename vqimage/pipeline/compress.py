@@ -10,18 +10,20 @@ from vqimage.color.pixels import without_soft_alpha
 from vqimage.files import profiles
 from vqimage.files.atomic import write_atomically
 from vqimage.files.sources import Source, read
-from vqimage.formats.gif.write import check_gif_size
+from vqimage.formats.base import Format
 from vqimage.formats.picture import Picture
-from vqimage.formats.png.write import write_true_color_png
+from vqimage.formats.table import FORMAT_OF_SUFFIX, FORMATS
 from vqimage.learners.base import Learner
+from vqimage.pipeline import rate_control
 from vqimage.pipeline.encoder import Encoded, Encoder
-from vqimage.pipeline.palette_options import Colors, OutputOptions, PaletteOptions, PaletteLike
+from vqimage.pipeline.exact import whole_palette
+from vqimage.pipeline.output_options import OutputOptions
+from vqimage.pipeline.palette_options import Colors, PaletteLike, PaletteOptions
 from vqimage.remap.dither import Dither
 
-FORMAT_OF_SUFFIX = {".png": "png", ".apng": "png", ".gif": "gif"}
 NAMED_FORMATS = {
-    **FORMAT_OF_SUFFIX,
     **{f".{name}": name for name in ("jpg", "jpeg", "webp", "avif", "heic", "tif", "tiff", "bmp")},
+    **FORMAT_OF_SUFFIX,
 }
 
 
@@ -76,7 +78,9 @@ def compress(
     options = PaletteOptions.of(colors, method, palette, keep, dither, effort=effort)
     output_options = OutputOptions.of(format, quality, max_size, matte, keep_metadata)
     picture = read(source)
-    return compress_picture(picture, options, output_options._replace(format=output_options.format_for(picture.format)))
+    return compress_picture(
+        picture, options, output_options._replace(format=output_options.format_for(picture.format).name)
+    )
 
 
 def compress_picture(
@@ -93,41 +97,35 @@ def compress_picture(
     except TargetError as error:
         if original.data and _satisfies(original, options, output_options):
             return _kept(original, str(error))
-        if (
-            format == "png"
-            and original.count == 1
-            and not (options.colors or options.palette or output_options.max_size)
-        ):
-            return Compressed(write_true_color_png(encoder.picture), "png", note=str(error))
+        palette_asked = options.colors or options.palette or output_options.max_size
+        if format.write_true_color and original.count == 1 and not palette_asked:
+            return Compressed(format.write_true_color(encoder.picture), format.name, note=str(error))
         raise
     if original.data and len(file.data) >= len(original.data) and _satisfies(original, options, output_options):
-        return _kept(
-            original, "it has a palette already" if exact else f"a palette {format.upper()} would be no smaller"
-        )
-    return Compressed(file.data, format, file.colors, score)
+        return _kept(original, "it has a palette already" if exact else f"a palette {format.title} would be no smaller")
+    return Compressed(file.data, format.name, file.colors, score)
 
 
-def prepared(picture: Picture, options: PaletteOptions, output_options: OutputOptions, format: str) -> Picture:
+def prepared(picture: Picture, options: PaletteOptions, output_options: OutputOptions, format: Format) -> Picture:
     if not output_options.keep_metadata:
         picture = replace(picture, tags=picture.tags._replace(private=()))
-    if options.names_colors or format == "gif":  # Viewers ignore a GIF's profile.
+    format.check_size(*picture.pixels.shape[1::-1])
+    if options.names_colors or not format.holds_profile:
         picture = profiles.in_srgb(picture)
-    if format == "gif":
-        check_gif_size(*picture.pixels.shape[1::-1])
+    if not format.holds_soft_alpha:
         picture = picture.changed(lambda pixels: without_soft_alpha(pixels, output_options.matte))
     return picture
 
 
 def _meeting(output_options: OutputOptions, encoder: Encoder) -> tuple[Encoded, float | None]:
     if output_options.quality is None and output_options.max_size is None:
-        return encoder.lossless() or encoder.lossy(), None
-    from vqimage.pipeline.rate_control import best_within, smallest_with
-
+        return encoder.lossless() or rate_control.by_default(encoder), None
     if output_options.quality is None:
-        trial = best_within(output_options.max_size or 0, encoder)
-    elif (trial := smallest_with(output_options.quality, encoder)).score < output_options.quality:
+        trial = rate_control.best_within(output_options.max_size or 0, encoder)
+    elif (trial := rate_control.smallest_with(output_options.quality, encoder)).score < output_options.quality:
         raise TargetError(
-            f"no palette image reaches quality {output_options.quality:g}; the best scores {trial.score // 0.1 / 10:.1f}"
+            f"no palette image reaches quality {output_options.quality:g}; "
+            f"the best scores {trial.score // 0.1 / 10:.1f}"
         )
     if output_options.max_size and trial.size > output_options.max_size:
         condition = "" if output_options.quality is None else f" at quality {output_options.quality:g}"
@@ -142,7 +140,7 @@ def _satisfies(original: Picture, options: PaletteOptions, output_options: Outpu
         output_options.format in (None, original.format)
         and options.palette is None
         and len(original.data or b"") <= (output_options.max_size or float("inf"))
-        and (options.colors is None or (original.format in ("png", "gif") and Encoder(original, options, "png").fits()))
+        and (options.colors is None or (original.format in FORMATS and whole_palette(original, options) is not None))
     )
 
 

@@ -7,10 +7,12 @@ from dataclasses import replace
 from vqimage.core.arrays import Bytes
 from vqimage.files import profiles
 from vqimage.files.sources import Source, read_still
+from vqimage.formats.png.color_chunks import profile_of
 from vqimage.learners.base import Learner
 from vqimage.palette.histogram import Histogram, index_exactly
 from vqimage.palette.indexed import IndexedImage
-from vqimage.pipeline.palette_options import Colors, PaletteOptions, PaletteLike
+from vqimage.pipeline.learn import learn_remapper
+from vqimage.pipeline.palette_options import Colors, PaletteLike, PaletteOptions
 from vqimage.remap.dither import Dither
 
 
@@ -38,10 +40,10 @@ def quantize(
     picture = read_still(source)
     if options.names_colors:
         picture = profiles.in_srgb(picture)
-    return replace(_mapped(picture.pixels, options), profile=profiles.profile_of(picture.tags.color))
+    return replace(_mapped(picture.pixels, options), profile=profile_of(picture.tags.color))
 
 
 def _mapped(pixels: Bytes, options: PaletteOptions) -> IndexedImage:
     if not options.names_colors and (exact := index_exactly(pixels, options.most_colors)):
         return exact.on(exact.palette.in_file_order())
-    return options.dither.apply(pixels, options.remapper(Histogram.of(pixels, options.effort.samples)))
+    return options.dither.apply(pixels, learn_remapper(options, Histogram.of(pixels, options.effort.samples)))

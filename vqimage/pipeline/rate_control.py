@@ -1,22 +1,32 @@
-"""Searches colours and the price of bits for the file that just meets a quality or a size."""
+"""Rate control: the number of entries and λ, for the default, for a quality and for a size."""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
+from itertools import repeat
 
-from vqimage.core import tuning
 from vqimage.files.sources import read
 from vqimage.formats.picture import Picture
-from vqimage.metrics.ssimulacra import ssimulacra2
 from vqimage.pipeline.encoder import Encoded, Encoder
+from vqimage.remap.remapper import Remapper
 
-LEAST_PRICE, FIRST_PRICE, MOST_PRICE = 0.004, 4.0, 20_000.0
+# λ is LAMBDA * (the palette's own error) ** LAMBDA_POWER, within the two bounds.
+LAMBDA, LAMBDA_POWER = 2.92, 0.36
+LEAST_USUAL_LAMBDA, MOST_LAMBDA_TO_ERROR = 0.01, 3.5
+# With less texture than this there is little to copy from, and λ falls.
+FULL_LAMBDA_AREA, LAMBDA_AREA_POWER = 250_000, 0.33
+MOST_COLORS_FOR_PLAIN_DITHER = 16
+# Motion hides more than a still does.
+ANIMATED_LZW_LAMBDA = 13.0
+# The ratio between the palette sizes that are tried for a quality or a size, with λ to turn and without.
+COLORS_STEP, FINE_COLORS_STEP = 0.6, 0.88
+
+LEAST_LAMBDA, FIRST_LAMBDA, MOST_LAMBDA = 0.004, 4.0, 20_000.0
 MOST_TRIALS = 12
 CLOSE_SCORE = 0.1
 CLOSE_SIZE, FULL_ENOUGH = 0.985, 0.9
-# Typical changes in the logarithms of size, and of 100 − score, for a change in that of the price.
+# Typical changes in the logarithms of size, and of 100 − score, for a change in that of λ.
 SIZE_SLOPE, ERROR_SLOPE = 0.35, 0.25
 
 
@@ -33,8 +43,31 @@ class Trial:
     @cached_property
     def score(self) -> float:
         """The mean SSIMULACRA2 of the frames, as decoded from the file."""
+        from vqimage.metrics.ssimulacra import ssimulacra2
+
         pairs = zip(self.original.frames(), read(self.file.data).frames(), strict=True)
-        return fmean(ssimulacra2(original.pixels, result.pixels) for original, result in pairs)
+        return (
+            math.fsum(ssimulacra2(original.pixels, result.pixels) for original, result in pairs) / self.original.count
+        )
+
+
+def by_default(encoder: Encoder) -> Encoded:
+    return encoder.lossy(_usual_lambda(encoder, scene.remapper) for scene in encoder.scenes)
+
+
+def _usual_lambda(encoder: Encoder, remapper: Remapper) -> float:
+    """It follows the palette's own error, so near-lossless stays so.
+
+    It is 0 for a palette so small that its dots are plain to see, since copying them would show as streaks.
+    """
+    if (remapper.palette.colors[:, 3] > 0).sum() <= MOST_COLORS_FOR_PLAIN_DITHER or remapper.is_coarse:
+        return 0
+    error, area = remapper.for_rate_distortion.typical_error, float(remapper.histogram.textured_counts.sum())
+    lambda_ = min(LAMBDA * error**LAMBDA_POWER, MOST_LAMBDA_TO_ERROR * error)
+    lambda_ = float(max(lambda_ * min(area / FULL_LAMBDA_AREA, 1) ** LAMBDA_AREA_POWER, LEAST_USUAL_LAMBDA))
+    if encoder.format.searches_matches:
+        return lambda_ * encoder.options.effort.lambda_factor
+    return max(lambda_, ANIMATED_LZW_LAMBDA) if encoder.picture.count > 1 else lambda_
 
 
 def smallest_with(quality: float, encoder: Encoder) -> Trial:
@@ -47,11 +80,11 @@ def smallest_with(quality: float, encoder: Encoder) -> Trial:
     for rung in _ladder(encoder):
         lossless = rung.lossless()
         trials = [Trial(lossless, rung.picture)] if lossless else []
-        if rung.trades_bits and quality < 100:
-            start = best.lambda_ if best and best.lambda_ else FIRST_PRICE
+        if rung.options.dither.trades_bits and quality < 100:
+            start = best.lambda_ if best and best.lambda_ else FIRST_LAMBDA
             trials += _approach(rung, start, slack, lambda trial: quality <= trial.score <= quality + CLOSE_SCORE)
         if all(trial.score < quality for trial in trials):
-            trials.append(Trial(rung.lossy(0), rung.picture))
+            trials.append(Trial(rung.lossy(repeat(0)), rung.picture))
         found = min((trial for trial in trials if trial.score >= quality), key=lambda trial: trial.size, default=None)
         if found is None or (best and found.size > best.size):
             return best or max(trials, key=lambda trial: trial.score)
@@ -68,16 +101,16 @@ def best_within(max_size: int, encoder: Encoder) -> Trial:
     def merit(trial: Trial) -> tuple[bool, float]:
         return trial.size >= FULL_ENOUGH * max_size, trial.score
 
-    finest = Trial(encoder.lossless() or encoder.lossy(0), encoder.picture)
+    finest = Trial(encoder.lossless() or encoder.lossy(repeat(0)), encoder.picture)
     if finest.size <= max_size:
         return finest
     best, smallest = None, finest
     for rung in _ladder(encoder):
-        if rung.trades_bits:
-            start = best.lambda_ if best else FIRST_PRICE
+        if rung.options.dither.trades_bits:
+            start = best.lambda_ if best else FIRST_LAMBDA
             trials = _approach(rung, start, slack, lambda trial: CLOSE_SIZE * max_size <= trial.size <= max_size)
         else:
-            trials = [Trial(rung.lossy(0), rung.picture)]
+            trials = [Trial(rung.lossy(repeat(0)), rung.picture)]
         smallest = min(smallest, *trials, key=lambda trial: trial.size)
         if found := max(
             (trial for trial in trials if trial.size <= max_size), key=lambda trial: trial.size, default=None
@@ -89,10 +122,10 @@ def best_within(max_size: int, encoder: Encoder) -> Trial:
 
 
 def _ladder(encoder: Encoder) -> Iterator[Encoder]:
-    """With ever fewer colours. Without a price to turn, the steps are finer."""
+    """With ever fewer colours. Without λ to turn, the steps are finer."""
     yield encoder
     if encoder.options.palette is None:
-        step = tuning.COLORS_STEP if encoder.trades_bits else tuning.FINE_COLORS_STEP
+        step = COLORS_STEP if encoder.options.dither.trades_bits else FINE_COLORS_STEP
         colors, least = encoder.colors_at_hand(), max(2, len(encoder.options.keep) + 1)
         while colors > least:
             colors = max(int(colors * step), least)
@@ -102,13 +135,13 @@ def _ladder(encoder: Encoder) -> Iterator[Encoder]:
 def _approach(
     encoder: Encoder, lambda_: float, slack: Callable[[Trial], float], close: Callable[[Trial], bool]
 ) -> list[Trial]:
-    """Trials on the way to a `slack` of 0. That is an estimate of how far the price's logarithm should rise."""
+    """Trials on the way to a `slack` of 0. That is an estimate of how far λ's logarithm should rise."""
     trials: list[Trial] = []
     below = above = None  # The nearest (logarithm, slack) on either side.
     while len(trials) < MOST_TRIALS:
-        trials.append(trial := Trial(encoder.lossy(lambda_), encoder.picture, lambda_))
+        trials.append(trial := Trial(encoder.lossy(repeat(lambda_)), encoder.picture, lambda_))
         here = math.log(lambda_), slack(trial)
-        if close(trial) or lambda_ == (MOST_PRICE if here[1] > 0 else LEAST_PRICE):
+        if close(trial) or lambda_ == (MOST_LAMBDA if here[1] > 0 else LEAST_LAMBDA):
             break
         below, above = (here, above) if here[1] > 0 else (below, here)
         if below and above:
@@ -119,5 +152,5 @@ def _approach(
             lambda_ = math.exp(below[0] + step * (above[0] - below[0]))
         else:
             stride = min(max(abs(here[1]), 0.02) * 1.5 ** (len(trials) - 1), 8)
-            lambda_ = min(max(lambda_ * math.exp(math.copysign(stride, here[1])), LEAST_PRICE), MOST_PRICE)
+            lambda_ = min(max(lambda_ * math.exp(math.copysign(stride, here[1])), LEAST_LAMBDA), MOST_LAMBDA)
     return trials

@@ -1,17 +1,39 @@
 # mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """What every way of choosing indices shares: a strip of the image, row by row, with the error that rows hand down."""
 
-from typing import Any
+from typing import NamedTuple
 
 import cython
 import numpy as np
 
-from vqimage.color.pixels import packed
-from vqimage.core.arrays import Floats, Integers
+from vqimage.color import space_kernel
+from vqimage.core import grid_kernel
+from vqimage.core.arrays import Bytes, Floats, Integers
 
-# DiffusionState are longer than the image is wide, so that loops may look past the end.
+# Rows are longer than the image is wide, so that loops may look past the end.
 PADDING = 24
 GOLDEN_RATIO = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
+MEMO_BITS = cython.declare(cython.int, 15)
+AXIS_MULTIPLIER = cython.declare(cython.int, 0x3D4D51)
+# A slot of the memo holds an entry, two flags, and above them a tag.
+ENTRY_MASK = cython.declare(cython.uint, 0xFF)
+OPAQUE_PIXEL = cython.declare(cython.uint, 0x100)
+FILLED = cython.declare(cython.uint, 0x200)
+
+
+class Tables(NamedTuple):
+    """A palette, as the kernels look it up."""
+
+    converter: space_kernel.Converter
+    entries: Floats
+    entry_colors: Integers
+    opaque_entries: Bytes
+    transparent_entry: int
+    flat_colors: Integers
+    flat_entries: Bytes
+    error_limits: Floats
+    opaque_grid: grid_kernel.Grid
+    any_grid: grid_kernel.Grid
 
 
 class DiffusionState:
@@ -22,23 +44,20 @@ class DiffusionState:
     `shares[down, 2 + across, channel]` is how much of a residual each neighbour gets.
     """
 
-    def __init__(self, remapper: Any, pixels: Integers, shares: Floats, tolerance: float) -> None:
+    def __init__(self, tables: Tables, pixels: Integers, shares: Floats, tolerance: float) -> None:
         self.pixels = pixels
         self.height, self.width = pixels.shape
-        self.converter = remapper.space.converter
-        self.entries = remapper.entries.astype(np.float32)
-        self.entry_colors = packed(remapper.palette.colors)
-        self.opaque_entries = remapper.opaque_entries
-        self.opaque_grid, self.any_grid = remapper.grids(pixels.size)
-        self.flat_colors, self.flat_entries = remapper.flat_colors, remapper.flat_entries
-        self.transparent_entry = remapper.transparent_entry
-        self.error_limits = remapper.error_limits
+        self.converter, self.entries, self.entry_colors = tables.converter, tables.entries, tables.entry_colors
+        self.opaque_entries, self.transparent_entry = tables.opaque_entries, tables.transparent_entry
+        self.opaque_grid, self.any_grid = tables.opaque_grid, tables.any_grid
+        self.flat_colors, self.flat_entries = tables.flat_colors, tables.flat_entries
+        self.error_limits = tables.error_limits
         self.shares = shares.astype(np.float32)
         self.colors, self.targets = np.zeros((2, 4, self.width + PADDING), np.float32)
         self.residuals = np.zeros((4, self.width), np.float32)
         self.errors = np.zeros((2, 4, self.width + 4), np.float32)
         self.forced = np.empty(self.width, np.intc)
-        self.memo, self.memo_scale = np.zeros(1 << 15, np.uint32), 1 / max(tolerance, 0.01)
+        self.memo, self.memo_scale = np.zeros(1 << MEMO_BITS, np.uint32), 1 / max(tolerance, 0.01)
 
     def hold(self, held: Integers, shown: Integers | None) -> None:
         """Force the entries in `held` that are not −1. `shown` is what the transparent entry would let show through."""
@@ -87,17 +106,20 @@ class DiffusionState:
         offset: cython.float = 100_000  # Makes the casts round down on both sides of zero.
         opaque: cython.uint = self.pixels[self.y, x] >> 24 == 255
         key: cython.ulonglong = opaque
-        key = key * 0x3D4D51 + cython.cast(cython.int, one * self.memo_scale + offset)
-        key = key * 0x3D4D51 + cython.cast(cython.int, two * self.memo_scale + offset)
-        key = key * 0x3D4D51 + cython.cast(cython.int, three * self.memo_scale + offset)
-        key = key * 0x3D4D51 + cython.cast(cython.int, four * self.memo_scale + offset)
+        key = key * AXIS_MULTIPLIER + cython.cast(cython.int, one * self.memo_scale + offset)
+        key = key * AXIS_MULTIPLIER + cython.cast(cython.int, two * self.memo_scale + offset)
+        key = key * AXIS_MULTIPLIER + cython.cast(cython.int, three * self.memo_scale + offset)
+        key = key * AXIS_MULTIPLIER + cython.cast(cython.int, four * self.memo_scale + offset)
         key *= GOLDEN_RATIO
+        slot: cython.uint = key >> (64 - MEMO_BITS)
         # With a tag of 22 bits a false hit is rare, and choosers check what the entry costs.
-        tag: cython.uint = cython.cast(cython.uint, key >> 17) & ~0x3FF | 0x200 | opaque << 8
-        if self.memo[key >> 49] & ~0xFF != tag:
+        tag: cython.uint = (
+            cython.cast(cython.uint, key >> 17) & ~(ENTRY_MASK | OPAQUE_PIXEL) | FILLED | opaque * OPAQUE_PIXEL
+        )
+        if self.memo[slot] & ~ENTRY_MASK != tag:
             point = cython.declare(cython.double[4], [one, two, three, four])
-            self.memo[key >> 49] = tag | self.nearest(x, point)
-        return self.memo[key >> 49] & 0xFF
+            self.memo[slot] = tag | self.nearest(x, point)
+        return self.memo[slot] & ENTRY_MASK
 
     def settle(self, chosen: cython.p_const_uchar) -> cython.void:
         """Find and spread the residuals of a row that was chosen as a whole."""

@@ -1,4 +1,4 @@
-"""Remapper for looks alone: the kinds of dithering, and how they are named."""
+"""Remapping for looks alone: the kinds of dithering, and how they are named."""
 
 from __future__ import annotations
 
@@ -7,12 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vqimage.core import tuning
 from vqimage.core.arrays import Bytes, Floats
+from vqimage.core.threads import in_parallel
 from vqimage.palette.indexed import IndexedImage
 from vqimage.remap import dither_kernel, patterns
-from vqimage.remap.diffusion_kernel import DiffusionState
-from vqimage.remap.remapper import PreviousFrame, Remapper
+from vqimage.remap.diffusion import Diffusion
+from vqimage.remap.remapper import PreviousFrame, Remapper, strips
+
+# How far an ordered dither looks for entries to mix. Far ones show as specks, but a coarse palette has no others.
+PATTERN_REACH, COARSE_PATTERN_REACH = 10.0, 100.0
+# A strip of diffusion begins this many rows early, so that its first row has errors from above.
+LEAD_IN_ROWS = 12
+AUTO_DIFFUSION = Diffusion(light=(0.28, 0.16, 0.22, 0.07, 0.03), color=(0.38, 0.17, 0.16, 0.12, 0.0))
 
 # The share of a pixel's error that each neighbour gets. The pixel is in the middle of the top row.
 DIFFUSIONS = {
@@ -50,36 +56,36 @@ class Dither:
             raise ValueError(f"dither must look like KIND[:STRENGTH][:linear], not {dither!r}") from None
         return cls(kind, strength, "linear" in options)
 
+    @property
+    def trades_bits(self) -> bool:
+        """Any kind but the automatic one asks for a look that rate-distortion optimisation would spoil."""
+        return self.kind == "auto"
+
     def apply(self, pixels: Bytes, remapper: Remapper, previous: PreviousFrame | None = None) -> IndexedImage:
         indices = np.empty(pixels.shape[:2], np.uint8)
         pattern = PATTERNS[self.kind]() if self.kind in PATTERNS else None
         top, left = previous.corner if previous else (0, 0)
 
-        def choose(rows: DiffusionState, span: slice) -> None:
-            if pattern is None:
-                dither_kernel.diffuse(rows, indices[span])
-            else:
-                shifted = np.roll(pattern, (-top - span.start, -left), (0, 1))
-                reach = tuning.COARSE_PATTERN_REACH if remapper.is_coarse else tuning.PATTERN_REACH
-                dither_kernel.threshold(rows, indices[span], shifted, self.strength, reach)
-
         if self.kind != "none" and self.strength:
             remapper = remapper.for_dots
         shares = self._shares(remapper) * self.strength
-        remapper.in_strips(pixels, shares, choose, previous, lead_in=tuning.LEAD_IN_ROWS if shares.any() else 0)
+        reach = COARSE_PATTERN_REACH if pattern is not None and remapper.is_coarse else PATTERN_REACH
+
+        def remap(strip: slice) -> None:
+            with_lead_in = slice(max(strip.start - LEAD_IN_ROWS * bool(shares.any()), 0), strip.stop)
+            state = remapper.state(pixels, with_lead_in, shares, previous)
+            if pattern is None:
+                dither_kernel.diffuse(state, indices[strip])
+            else:
+                shifted = np.roll(pattern, (-top - strip.start, -left), (0, 1))
+                dither_kernel.threshold(state, indices[strip], shifted, self.strength, reach)
+
+        in_parallel(remap, strips(pixels))
         return IndexedImage(indices, remapper.palette)
 
     def _shares(self, remapper: Remapper) -> Floats:
         """The automatic kind lets some error go, which is calmer, unless the palette is too coarse to afford that."""
         if self.kind == "auto" and not remapper.is_coarse:
-            return shares_of(tuning.AUTO_DIFFUSION)
+            return AUTO_DIFFUSION.shares
         kernel: Floats = DIFFUSIONS.get("floyd-steinberg" if self.kind == "auto" else self.kind, np.zeros((3, 5)))
         return kernel[..., None].repeat(4, axis=2)
-
-
-def shares_of(diffusion: tuning.Diffusion) -> Floats:
-    """The shares for all four channels. Transparency diffuses as lightness does."""
-    shares = np.zeros((3, 5, 4))
-    for channel, (ahead, *below) in enumerate([diffusion.color, diffusion.light] * 2):
-        shares[0, 3, channel], shares[1, 1:4, channel], shares[2, 2, channel] = ahead, below[:3], below[3]
-    return shares

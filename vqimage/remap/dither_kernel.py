@@ -12,7 +12,7 @@ UNSEEN = cython.declare(cython.double, 0.5)
 
 
 def diffuse(state: DiffusionState, indices: cython.uchar[:, ::1]) -> None:
-    """Every diffusion kernel is this loop with other shares. DiffusionState alternate in direction, against diagonal worms.
+    """Every diffusion kernel is this loop with other shares. Rows alternate in direction, against diagonal worms.
 
     `indices` is for the last rows. Those before them only hand down their errors.
     """

@@ -1,36 +1,46 @@
 """A palette made ready for mapping pixels to it, and the strips in which images are mapped."""
 
-from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from vqimage.color.pixels import LEAST_OPAQUE, packed, unpacked
 from vqimage.color.space import Space, space_named, squared_gaps
-from vqimage.core import tuning
-from vqimage.core.arrays import Bytes, Floats, Integers
+from vqimage.core.arrays import Array, Bytes, Floats, Integers
 from vqimage.core.grid_kernel import Grid
 from vqimage.core.search import nearest
-from vqimage.core.threads import in_parallel, spans
+from vqimage.core.threads import spans
 from vqimage.palette.histogram import Histogram
 from vqimage.palette.palette import Palette
-from vqimage.remap.diffusion_kernel import DiffusionState
+from vqimage.remap.diffusion_kernel import DiffusionState, Tables
 
-Result = TypeVar("Result")
+STRIP_LEAST_ROWS, STRIP_LEAST_PIXELS = 128, 1 << 16
+# The search grid reaches this share of the palette's extent past it, since diffused error does too.
+GRID_MARGIN = 0.15
+GRID_CELLS, SEARCHES_A_CELL = 1 << 17, 4
+# No pixel hands on more error than this share of the palette's extent.
+ERROR_LIMIT = 1.0
+# A palette is coarse if its typical error is larger than this, or if it was given and has such gaps between entries.
+COARSE_ERROR, COARSE_GAP = 15.0, 45.0
+# With a given palette, a flat colour that lies further than this from every entry is dithered after all.
+FLAT_TOLERANCE = 6.0
+ERROR_SAMPLES = 2000
 
 FREE = -1
 
 
 class PreviousFrame(NamedTuple):
-    """What mapping a patch must know of the frames before it."""
+    """What remapping a subframe must know of the frames before it."""
 
     held: Integers
     """The entry that each pixel must take, or `FREE`."""
+    needed: Array | None = None
+    """Which pixels must be drawn anew."""
     shown: Bytes | None = None
-    """What shows where the patch is transparent, for a chooser that may leave pixels so."""
+    """What shows where the subframe is transparent, for a chooser that may leave pixels so."""
     corner: tuple[int, int] = (0, 0)
-    """The patch's top and left in the frame."""
+    """The subframe's top and left in the frame."""
 
 
 class Remapper:
@@ -47,11 +57,11 @@ class Remapper:
         self.transparent_entry = FREE if palette.transparent_entry is None else palette.transparent_entry
         self.opaque_entries = np.flatnonzero(alpha == alpha.max()).astype(np.uint8)
         # An error that no two entries could make up for would only pile up and smear.
-        self.error_limits = np.ptp(self.entries, axis=0) * tuning.ERROR_LIMIT
+        self.error_limits = np.ptp(self.entries, axis=0) * ERROR_LIMIT
 
         flat_colors = np.sort(histogram.colors[histogram.flat])
         flat_entries, distances = self.nearest(flat_colors)
-        close = distances <= (tuning.FLAT_TOLERANCE if given else np.inf)
+        close = distances <= (FLAT_TOLERANCE if given else np.inf)
         self.flat_colors, self.flat_entries = flat_colors[close], flat_entries[close]
 
     def nearest(self, colors: Integers) -> tuple[Bytes, Floats]:
@@ -64,16 +74,16 @@ class Remapper:
         return entries, distances
 
     @cached_property
-    def for_size(self) -> "Remapper":
-        """For size-aware mapping, which weighs colour less against lightness than learning a palette does."""
-        return self._in_space("size-aware")
+    def for_rate_distortion(self) -> "Remapper":
+        """Rate-distortion optimisation weighs colour less against lightness than learning a palette does."""
+        return self._in_space("rate-distortion")
 
     @cached_property
     def is_coarse(self) -> bool:
         """Whether every dot is plain to see: the entries lie far from the image's colours, or given ones far apart."""
-        if self.given and np.median(np.sort(squared_gaps(self.entries))[:, :2].sum(axis=1)) > tuning.COARSE_GAP**2:
+        if self.given and np.median(np.sort(squared_gaps(self.entries))[:, :2].sum(axis=1)) > COARSE_GAP**2:
             return True
-        return self.typical_error() > tuning.COARSE_ERROR**2
+        return self.typical_error > COARSE_ERROR**2
 
     @cached_property
     def for_dots(self) -> "Remapper":
@@ -87,72 +97,58 @@ class Remapper:
         return Remapper(self.palette, space_named(name), self.histogram, self.given)
 
     @cached_property
-    def usual_price(self) -> float:
-        """λ, the squared error that one bit is worth. It follows the palette's own error, so near-lossless stays so.
-
-        It is 0 for a palette so small that its dots are plain to see, since copying them would show as streaks.
-        """
-        if np.count_nonzero(self.palette.colors[:, 3]) <= tuning.MOST_COLORS_FOR_PLAIN_DITHER or self.is_coarse:
-            return 0
-        error, area = self.for_size.typical_error(), float(self.histogram.textured_counts.sum())
-        lambda_ = min(tuning.PRICE * error**tuning.PRICE_POWER, tuning.MOST_PRICE_TO_ERROR * error)
-        lambda_ *= min(area / tuning.FULL_PRICE_AREA, 1) ** tuning.PRICE_AREA_POWER
-        return float(max(lambda_, tuning.LEAST_PRICE))
+    def entries_by_distance(self) -> Bytes:
+        """For each entry: all entries, nearest first."""
+        return np.argsort(squared_gaps(self.entries), axis=1, kind="stable").astype(np.uint8)
 
     @cached_property
-    def other_entries(self) -> Bytes:
-        """For each entry: the transparent one, then those nearest to it."""
-        by_distance = np.argsort(squared_gaps(self.entries), axis=1, kind="stable")
-        others = by_distance[:, : tuning.LZW_OTHER_STARTS + 1].astype(np.uint8)
-        others[:, 0] = max(self.transparent_entry, 0)
-        return others
-
     def typical_error(self) -> float:
         """The mean squared distance to the nearest entry, outside flat areas."""
         running = np.cumsum(self.histogram.textured_counts)
         if not running.any():
             return 0
-        drawn = np.searchsorted(running, np.linspace(0, running[-1], tuning.ERROR_SAMPLES + 1)[1:])
+        drawn = np.searchsorted(running, np.linspace(0, running[-1], ERROR_SAMPLES + 1)[1:])
         return float(np.mean(self.nearest(self.histogram.colors[drawn])[1] ** 2))
 
-    def grids(self, searches: int) -> tuple[Grid, Grid]:
+    def _grids(self, searches: int) -> tuple[Grid, Grid]:
         """New searches among the opaque entries and among all."""
 
         def grid(entries: Floats, cells: int) -> Grid:
             low, high = entries.min(axis=0), entries.max(axis=0)
-            margin = (high - low) * tuning.GRID_MARGIN + [1, 1, 1, 0]
+            margin = (high - low) * GRID_MARGIN + [1, 1, 1, 0]
             return Grid(entries, low - margin, high + margin, cells)
 
-        cells = min(searches // tuning.SEARCHES_A_CELL + 1, tuning.GRID_CELLS)
+        cells = min(searches // SEARCHES_A_CELL + 1, GRID_CELLS)
         translucent = self.histogram.colors.min(initial=LEAST_OPAQUE) < LEAST_OPAQUE
         return grid(self.entries[self.opaque_entries], cells), grid(self.entries, cells if translucent else 1)
 
-    def in_strips(
-        self,
-        pixels: Bytes,
-        shares: Floats,
-        choose: Callable[[DiffusionState, slice], Result],
-        previous: PreviousFrame | None,
-        tolerance: float = 0,
-        lead_in: int = 0,
-    ) -> list[Result]:
-        """Run `choose` on each strip, on all cores. Its `DiffusionState` begin up to `lead_in` rows above it.
+    def state(
+        self, pixels: Bytes, strip: slice, shares: Floats, previous: PreviousFrame | None, tolerance: float = 0
+    ) -> DiffusionState:
+        """For remapping some rows on one thread."""
+        rows = packed(pixels[strip])
+        tables = Tables(
+            self.space.converter,
+            self.entries.astype(np.float32),
+            packed(self.palette.colors),
+            self.opaque_entries,
+            self.transparent_entry,
+            self.flat_colors,
+            self.flat_entries,
+            self.error_limits,
+            *self._grids(rows.size),
+        )
+        state = DiffusionState(tables, rows, shares, tolerance)
+        if previous:
+            state.hold(previous.held[strip], None if previous.shown is None else packed(previous.shown[strip]))
+        return state
 
-        The strips depend on the image's size alone.
-        """
-        height, width = pixels.shape[:2]
-        strips = 1
-        # Each strip starts cold, so it takes more to go past two.
-        while height // (2 * strips) >= max(
-            tuning.STRIP_LEAST_ROWS, tuning.STRIP_LEAST_PIXELS * min(strips, 2) / width
-        ):
-            strips *= 2
 
-        def run(span: slice) -> Result:
-            seen = slice(max(span.start - lead_in, 0), span.stop)
-            rows = DiffusionState(self, packed(pixels[seen]), shares, tolerance)
-            if previous:
-                rows.hold(previous.held[seen], None if previous.shown is None else packed(previous.shown[seen]))
-            return choose(rows, span)
-
-        return in_parallel(run, spans(height, -(-height // strips)))
+def strips(pixels: Bytes) -> list[slice]:
+    """The rows that each thread takes. They depend on the image's size alone."""
+    height, width = pixels.shape[:2]
+    count = 1
+    # Each strip starts cold, so it takes more to go past two.
+    while height // (2 * count) >= max(STRIP_LEAST_ROWS, STRIP_LEAST_PIXELS * min(count, 2) / width):
+        count *= 2
+    return spans(height, -(-height // count))

@@ -10,9 +10,13 @@ import numpy as np
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
-from vqimage.core import tuning
 from vqimage.core.arrays import Bytes, Integers
+from vqimage.remap.rate_distortion import OUTLIER_WEIGHT
 
+# How slowly the estimate of a pixel's worth forgets.
+LZW_MEMORY = 0.98
+# A string that falls this many bits behind is dropped.
+LZW_SLACK = 5.0
 CODES = cython.declare(cython.int, 4096)
 UNFIT = cython.declare(cython.float, 1e30)
 
@@ -154,8 +158,8 @@ class _Search:
         self.state, self.dictionary, self.others = state, dictionary, others
         self.weights = np.empty(state.width, np.float32)
         self.ahead = [state.shares[0, 3, channel] for channel in range(3)]
-        self.unit_weight, self.outlier_weight = 1 / lambda_, tuning.OUTLIER_WEIGHT
-        self.patience, self.slack = tuning.LZW_MEMORY, tuning.LZW_SLACK
+        self.unit_weight, self.outlier_weight = 1 / lambda_, OUTLIER_WEIGHT
+        self.patience, self.slack = LZW_MEMORY, LZW_SLACK
         self.recent_cost, self.recent_pixels = 4, 1
 
     @cython.cfunc

@@ -7,25 +7,19 @@ import numpy as np
 
 from vqimage.animation.frames import Subframe
 from vqimage.core.arrays import Integers
-from vqimage.core.errors import FileError
+from vqimage.formats.base import CodingEffort
 from vqimage.formats.bits_kernel import BitWriter
 from vqimage.formats.picture import Picture
 from vqimage.palette.palette import Palette
 
-LONGEST_SIDE = 0xFFFF
 HAS_TABLE, EIGHT_BITS_A_PRIMARY = 0x80, 0x70
 LEAVE, CLEAR = 1, 2
 # Browsers slow a frame of fewer hundredths of a second down to ten.
 BRIEFEST = 2
 
 
-def check_gif_size(width: int, height: int) -> None:
-    if max(width, height) > LONGEST_SIDE:
-        raise FileError(f"{width}x{height} is past GIF's limit of {LONGEST_SIDE:,} pixels a side")
-
-
-def write_gif(subframes: Iterable[Subframe], picture: Picture) -> bytes:
-    """The patches are those of `picture`'s frames, with their LZW codes. The first is the whole image."""
+def write_gif(subframes: Iterable[Subframe], picture: Picture, effort: CodingEffort) -> bytes:
+    """The subframes are those of `picture`'s frames, with their LZW codes. The first is the whole image."""
     parts: list[bytes] = []
     due = shown = 0.0
     for subframe in subframes:

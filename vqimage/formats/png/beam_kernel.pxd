@@ -1,18 +1,19 @@
 cimport cython
 from vqimage.remap.diffusion_kernel cimport DiffusionState
 from vqimage.formats.png.match_finder_kernel cimport MatchFinder
+from vqimage.formats.png.search_sizes cimport ALL_LANES, GROUPS
 
 @cython.final
 cdef class Beam:
-    cdef float[56] carry_x, carry_y, carry_b, carry_a, drift_x, drift_y, drift_b
-    cdef int[56] costs, positions, earliest_ends
-    cdef unsigned int[56] low_words, high_words
+    cdef float[ALL_LANES] carry_x, carry_y, carry_b, carry_a, drift_x, drift_y, drift_b
+    cdef int[ALL_LANES] costs, positions, earliest_ends
+    cdef unsigned int[ALL_LANES] low_words, high_words
     cdef float[4] target, ahead, origin
     cdef float[3] color
     cdef float weight, drift_weight, color_drift, drift_memory, outlier_weight, scale, unit, unit_weight, streak_weight, most_error
     cdef unsigned int mask, required
     cdef int leader, paid, match_bits, least_literal_bits
-    cdef int[6] victims
+    cdef int[GROUPS] victims
     cdef int[256] literal_bits
     cdef int[::1] starts, sources
 

@@ -1,47 +1,60 @@
 # mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
-"""Finds a cheap way through a span of one row: the literals and copies with the least sum of bits and error.
+"""Finds a cheap way through a span of one row: the LZ77 literals and matches with the least sum of bits and error.
 
-This is a beam search. A *lane* is a copy under way, with the cost of the row so far. At each pixel, each group of
-eight lanes swaps its worst for the window's offer, all lanes move on together, and the cheapest lane that is long
+This is a beam search. A *lane* is a match under way, with the cost of the row so far. At each pixel, each group of
+eight lanes swaps its worst for the finder's candidate, all lanes move on together, and the cheapest lane that is long
 enough to end, or else a literal, becomes the best path to that pixel. New lanes branch off that path. Each lane
 diffuses its own error, so its cost is that of the dithered result. Costs count from the best path's.
 """
-
-from typing import Any
 
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.vqimage.formats.png.match_finder_kernel import MatchFinder
 from cython.cimports.vqimage.formats.png.search_sizes import (
+    B_BITS,
+    B_SHIFT,
     BIT,
+    DEAD,
+    ENTRY_MASK,
+    LANE_BITS,
+    LANE_MASK,
     LANES,
     LITERAL,
-    DEAD,
+    LONGEST_MATCH,
     NEVER,
+    OPAQUE,
+    RUN_POSITIONS,
     RUNS_END,
+    SHORTEST_MATCH,
     TENTATIVE_EVERY,
     TENTATIVE_LAG,
+    USABLE,
+    X_BITS,
 )
 from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
-from vqimage.core import tuning
+from vqimage.formats.png.packed_colors import PackedColors
+from vqimage.remap.rate_distortion import OUTLIER_WEIGHT
+
+# The running sum of errors along a row, which keeps streaks out: its weight, decay and colour's share.
+DRIFT_WEIGHT, DRIFT_MEMORY, COLOR_DRIFT = 0.5, 0.77, 0.66
 
 
 class Beam:
-    """After `parse`, the best path's last token before pixel `x` began at `starts[x]` and ended at place `sources[x]`.
+    """After `parse`, the best path's last token before pixel `x` began at `starts[x]` and ended at `sources[x]`.
 
-    Lanes keep each quantity side by side, so that a group is one vector. Colours are on the lattice of `shades.py`.
+    Lanes keep each quantity side by side, so that a group is one vector. Colours are those of `PackedColors`.
     `carry` is the diffused error. `drift` is a slow running sum of the plain error, and its cost is what keeps runs of
     a wrong colour, which would show as streaks, out of smooth areas.
     """
 
-    def __init__(self, state: DiffusionState, packed: Any, lambda_: float) -> None:
+    def __init__(self, state: DiffusionState, packed: PackedColors, lambda_: float) -> None:
         self.origin, self.scale, self.unit = packed.origin, packed.scale, 1 / packed.scale
         self.unit_weight = BIT / (lambda_ * packed.scale**2)
-        self.drift_memory, self.color_drift = tuning.DRIFT_MEMORY, tuning.COLOR_DRIFT
-        self.outlier_weight = tuning.OUTLIER_WEIGHT / BIT
-        self.streak_weight, self.most_error = tuning.DRIFT_WEIGHT, DEAD // 2
+        self.drift_memory, self.color_drift = DRIFT_MEMORY, COLOR_DRIFT
+        self.outlier_weight = OUTLIER_WEIGHT / BIT
+        self.streak_weight, self.most_error = DRIFT_WEIGHT, DEAD // 2
         self.starts, self.sources = np.zeros((2, state.width + 1), np.intc)
 
     def parse(self, state: DiffusionState, finder: MatchFinder, smoothness: cython.p_const_float) -> cython.void:
@@ -64,7 +77,7 @@ class Beam:
                 lane = self.victims[group]
                 position: cython.int = finder.candidates[x, group]
                 bits: cython.int = finder.candidate_bits[x, group]
-                # If a lane is on this copy already, and more cheaply, the offer goes to a lane that nobody reads.
+                # If a lane is on this match already, and more cheaply, the candidate goes to a lane that nobody reads.
                 held: cython.bint = (self.positions[lane] == position) & (self.costs[lane] - self.paid <= bits)
                 lane += held * (LITERAL + 1 - lane)
                 self._branch(lane)
@@ -73,20 +86,20 @@ class Beam:
             for group in range(finder.groups):
                 best = min(best, self._step(finder, x, group))
 
-            cost: cython.int = (best >> 6) + self.match_bits
-            lane = best & 63
+            cost: cython.int = (best >> LANE_BITS) + self.match_bits
+            lane = best & LANE_MASK
             if cost > self.least_literal_bits:
                 literal: cython.int = self._try_literal(state, finder, x)
                 lane += (literal < cost) * (LITERAL - lane)
                 cost = min(cost, literal)
             self.leader, self.paid = lane, cost
             self.sources[x + 1] = self.positions[lane]
-            self.starts[x + 1] = self.earliest_ends[lane] - 3 - (self.positions[lane] < RUNS_END)
+            self.starts[x + 1] = self.earliest_ends[lane] - SHORTEST_MATCH - (self.positions[lane] < RUNS_END)
             if finder.repeats and (x + 2) % TENTATIVE_EVERY == 0:
                 self._commit_tentatively(finder, x + 1)
 
     def _commit_tentatively(self, finder: MatchFinder, end: cython.int) -> cython.void:
-        """Pencil in the best path from a little way back, which seldom changes, so that it can be copied."""
+        """Commit to the best path from a little way back, which seldom changes, so that it can be matched."""
         high: cython.int = end + 1 - TENTATIVE_LAG
         low: cython.int = max(high - TENTATIVE_EVERY, finder.start)
         x: cython.int
@@ -99,7 +112,7 @@ class Beam:
             end = self.starts[end]
 
     def _aim(self, state: DiffusionState, x: cython.int, smoothness: cython.float) -> cython.void:
-        """Take in what the pixel at `x` wants. A shade suits it if its bits under `mask` are `required`."""
+        """Take in what the pixel at `x` wants. A fine colour suits it if its bits under `mask` are `required`."""
         forced: cython.int = state.forced[x]
         free: cython.float = forced < 0
         channel: cython.int
@@ -111,8 +124,8 @@ class Beam:
         self.weight = self.unit_weight * free * sqrtf(sqrtf(smoothness))
         self.drift_weight = self.unit_weight * free * smoothness * self.streak_weight
         opaque: cython.uint = state.pixels[state.y, x] >> 24 == 255
-        self.mask = 0x2FF if forced >= 0 else 0x200 | opaque << 8
-        self.required = 0x200 | forced if forced >= 0 else self.mask
+        self.mask = USABLE | (ENTRY_MASK if forced >= 0 else opaque * OPAQUE)
+        self.required = USABLE | forced if forced >= 0 else self.mask
 
     def _branch(self, lane: cython.int) -> cython.void:
         """Give a lane the error of the best path."""
@@ -126,7 +139,9 @@ class Beam:
         self, finder: MatchFinder, lane: cython.int, x: cython.int, position: cython.int, bits: cython.int
     ) -> cython.void:
         self.costs[lane], self.positions[lane] = self.paid + bits, position
-        self.earliest_ends[lane] = x + 3 + (position < RUNS_END)  # A run is a literal and then a copy of it.
+        self.earliest_ends[lane] = (
+            x + SHORTEST_MATCH + (position < RUNS_END)
+        )  # A run is a literal and then a copy of it.
         self.low_words[lane], self.high_words[lane] = (
             finder.fine_colors[2 * position],
             finder.fine_colors[2 * position + 1],
@@ -145,7 +160,9 @@ class Beam:
         slot: cython.int
         for slot in range(LANES):
             lane: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, first) + slot
-            too_long: cython.bint = cython.cast(cython.uint, x + 4 - self.earliest_ends[lane]) > 258
+            too_long: cython.bint = (
+                cython.cast(cython.uint, x + SHORTEST_MATCH + 1 - self.earliest_ends[lane]) > LONGEST_MATCH
+            )
             dead: cython.int = -(too_long | (self.high_words[lane] & self.mask != self.required))
             cost: cython.int = self.costs[lane] - self.paid + self._error(lane)
             cost = cost & ~dead | DEAD & dead
@@ -153,10 +170,10 @@ class Beam:
             position: cython.int = self.positions[lane] + (self.positions[lane] >= RUNS_END)
             earliest_ends: cython.int = self.earliest_ends[lane] | NEVER & dead
             self.costs[lane], self.positions[lane], self.earliest_ends[lane] = cost, position, earliest_ends
-            rank: cython.int = cost * 64 + first + slot
+            rank: cython.int = cost * (LANE_MASK + 1) + first + slot
             best = min(best, rank + (NEVER & -(earliest_ends > x + 1)))
             worst = max(worst, rank + (NEVER & -(position == next_candidate)))
-        self.victims[group] = worst & 63
+        self.victims[group] = worst & LANE_MASK
         fine_colors: cython.p_uint = cython.address(finder.fine_colors[0])
         for slot in range(first, first + LANES):
             position = self.positions[slot]
@@ -171,15 +188,15 @@ class Beam:
             state.targets[2, x] + self.ahead[2] * self.unit * self.carry_b[LITERAL],
             state.targets[3, x] + self.ahead[3] * self.unit * self.carry_a[LITERAL],
         )
-        self._start(finder, LITERAL, x, 8 * entry, 0)
+        self._start(finder, LITERAL, x, RUN_POSITIONS * entry, 0)
         return self.literal_bits[entry] + self._error(LITERAL)
 
     def _error(self, lane: cython.Py_ssize_t) -> cython.int:
-        """Let a lane take its shade at this pixel, and return what that costs."""
-        x: cython.float = cython.cast(cython.int, self.low_words[lane] & 0xFFFF)
-        y: cython.float = cython.cast(cython.int, self.low_words[lane] >> 16)
-        b: cython.float = cython.cast(cython.int, self.high_words[lane] >> 10 & 0x7FF)
-        a: cython.float = cython.cast(cython.int, self.high_words[lane] >> 21)
+        """Let a lane take its colour at this pixel, and return what that costs."""
+        x: cython.float = cython.cast(cython.int, self.low_words[lane] & (1 << X_BITS) - 1)
+        y: cython.float = cython.cast(cython.int, self.low_words[lane] >> X_BITS)
+        b: cython.float = cython.cast(cython.int, self.high_words[lane] >> B_SHIFT & (1 << B_BITS) - 1)
+        a: cython.float = cython.cast(cython.int, self.high_words[lane] >> (B_SHIFT + B_BITS))
         carry_x: cython.float = self.target[0] + self.ahead[0] * self.carry_x[lane] - x
         carry_y: cython.float = self.target[1] + self.ahead[1] * self.carry_y[lane] - y
         carry_b: cython.float = self.target[2] + self.ahead[2] * self.carry_b[lane] - b

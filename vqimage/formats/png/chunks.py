@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import deflate
 
-from vqimage.core.errors import LARGEST_METADATA, FileError
+from vqimage.core.errors import FileError
+from vqimage.formats.limits import LARGEST_METADATA
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 HEADER = struct.Struct(">IIBBBBB")

@@ -1,6 +1,6 @@
-"""How deflate (RFC 1951) spells a token: a symbol that gets a Huffman code, then extra bits that don't.
+"""How deflate (RFC 1951) codes an LZ77 token: a symbol that gets a Huffman code, then extra bits that don't.
 
-A token is a row of two uint16. A literal is (its byte, 0). A copy is (253 + its length, distance).
+A token is a row of two uint16. A literal is (its byte, 0). A match is (253 + its length, distance).
 """
 
 from typing import NamedTuple
@@ -21,15 +21,15 @@ class Alphabet(NamedTuple):
 
 def _alphabet(symbols: list[int], extra_bits: list[int], spans: list[int]) -> Alphabet:
     firsts = np.cumsum(spans) - spans
-    symbols = np.column_stack([symbols, firsts, extra_bits]).astype(np.uint32).repeat(spans, axis=0)
-    symbols[:, 1] = np.arange(len(symbols), dtype=np.uint32) - symbols[:, 1]
-    return Alphabet(symbols, sums_by(np.array(symbols), extra_bits))
+    table = np.column_stack([symbols, firsts, extra_bits]).astype(np.uint32).repeat(spans, axis=0)
+    table[:, 1] = np.arange(len(table), dtype=np.uint32) - table[:, 1]
+    return Alphabet(table, sums_by(np.array(symbols), extra_bits))
 
 
 _length_bits = [max(0, step // 4 - 1) for step in range(28)]
 _distance_bits = [max(0, step // 2 - 1) for step in range(30)]
 
-# The longest copy has a symbol of its own, at the cost of the last value of the symbol before.
+# The longest match has a symbol of its own, at the cost of the last value of the symbol before.
 LENGTHS = _alphabet(
     [*range(256), *range(257, 286)],
     [0] * 256 + _length_bits + [0],

@@ -1,4 +1,4 @@
-"""Writes the tokens that size-aware mapping chose as a zlib stream (RFC 1950 and 1951).
+"""Writes the LZ77 tokens that remapping chose as a zlib stream (RFC 1950 and 1951).
 
 libdeflate cannot be handed tokens. Finding them again takes it longer than the mapping took, for a larger file.
 """
@@ -10,8 +10,9 @@ import numpy as np
 
 from vqimage.core.arrays import Integers
 from vqimage.core.threads import in_parallel
-from vqimage.formats.bits_kernel import BitWriter, code_widths, count_symbols
+from vqimage.formats.bits_kernel import BitWriter
 from vqimage.formats.png.deflate_symbols import DISTANCES, END_OF_BLOCK, LENGTHS, NO_DISTANCE
+from vqimage.formats.png.huffman_kernel import code_widths, count_symbols, write_tokens
 
 ZLIB_HEADER = b"\x78\xda"
 # Statistics change within a small image, but hardly from one strip of a large one to the next.
@@ -40,7 +41,7 @@ def _block(tokens: Integers, final: bool) -> bytes:
 
     writer = BitWriter(32 * (len(header) + 2 * len(tokens) + len(ending)))
     writer.add(np.array(header, np.uint32))
-    writer.add_tokens(tokens, length_code, distance_code)
+    write_tokens(writer, tokens, length_code, distance_code)
     writer.add(np.array(ending, np.uint32))
     return writer.finish() + (b"" if final else b"\x00\x00\xff\xff")
 

@@ -1,11 +1,12 @@
 cimport cython
 from vqimage.remap.diffusion_kernel cimport DiffusionState
+from vqimage.formats.png.search_sizes cimport GROUPS
 
 @cython.final
 cdef class MatchFinder:
     cdef int width, line, start, end, row_start, slid, groups, depth, neighbours
     cdef bint repeats
-    cdef int[6] group_of
+    cdef int[GROUPS] group_of
     cdef float[4] origin
     cdef float[3] light_steps, color_steps
     cdef float coarse_scale, difference_per_bit

@@ -1,11 +1,9 @@
 # mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
-"""Deflate's window on the rows chosen so far, and the search in it for pixels worth copying.
+"""Finds LZ77 matches in the rows chosen so far.
 
-A copy need only look like the pixels that it stands for. So the hash tables are keyed by coarsely rounded colours over
-3, 6 and 12 pixels, and candidates are ranked by comparing sketches: colours of one byte a channel.
+A match need only look like the pixels that it stands for. So the hash tables are keyed by coarsely rounded colours over
+3, 6 and 12 pixels, and candidates are ranked by the sum of absolute differences of their coarse colours.
 """
-
-from typing import Any
 
 import cython
 import numpy as np
@@ -13,40 +11,49 @@ from cython.cimports.libc.string import memmove, memset
 from cython.cimports.vqimage.formats.png.search_sizes import (
     BIT,
     HASH_BITS,
-    WINDOW_SIZE,
+    RUN_POSITIONS,
     RUNS_END,
     TENTATIVE_EVERY,
     TENTATIVE_LAG,
+    WINDOW_SIZE,
 )
 from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
-from vqimage.core import tuning
+from vqimage.formats.base import MatchSearch
 from vqimage.formats.png.deflate_symbols import DISTANCES
+from vqimage.formats.png.packed_colors import PackedColors
 
+# In units of √λ: the sum of absolute differences that a bit is worth...
+DIFFERENCE_PER_BIT = 0.25
+# ...and how coarsely the tables of 3, 6 and 12 pixels round colours.
+HASH_LIGHT_STEPS = (3.6, 2.2, 1.35)
+HASH_COLOR_STEPS = (5.8, 3.8, 2.8)
+# Rows up and pixels to the left, best first.
+NEARBY = sorted(((up, left) for up in range(1, 5) for left in range(-8, 9)), key=lambda at: 1.6 * at[0] + abs(at[1]))
 NOTHING = cython.declare(cython.longlong, 1 << 62)
 
 
 class MatchFinder:
-    """A *place* is an index into `fine_colors` and `coarse_colors`, which hold what each byte of the stream looks like.
+    """A *position* is an index into `fine_colors` and `coarse_colors`: what each byte of the stream looks like.
 
-    The first places repeat each palette entry eight times, and stand for runs of it. The stream follows from
-    `RUNS_END`, and slides back when it is full. The current row is blank but for what the beam pencils in.
-    After `find` for a span of the row, `candidates[x, group]` is where that group of the beam might start a copy at `x`.
+    The first positions repeat each palette entry, and stand for runs of it. The stream follows from `RUNS_END`, and
+    slides back when it is full. The current row is blank but for what the beam has committed tentatively.
+    After `find` for a span, `candidates[x, group]` is where that group of lanes might start a match at `x`.
     """
 
-    def __init__(self, state: DiffusionState, packed: Any, lambda_: float, search: tuning.Search) -> None:
+    def __init__(self, state: DiffusionState, packed: PackedColors, lambda_: float, search: MatchSearch) -> None:
         self.width, self.line = state.width, state.width + 1
         self.groups, self.group_of = max(search.groups) + 1, search.groups
         self.depth, self.neighbours = search.depth, search.neighbours
         self.origin, self.coarse_scale = packed.origin, packed.coarse_scale
-        self.difference_per_bit = tuning.SKETCH_PER_BIT * packed.coarse_scale * lambda_**0.5 / BIT
-        self.light_steps = [1 / (step * lambda_**0.5) for step in tuning.HASH_LIGHT_STEPS]
-        self.color_steps = [1 / (step * lambda_**0.5) for step in tuning.HASH_COLOR_STEPS]
+        self.difference_per_bit = DIFFERENCE_PER_BIT * packed.coarse_scale * lambda_**0.5 / BIT
+        self.light_steps = [1 / (step * lambda_**0.5) for step in HASH_LIGHT_STEPS]
+        self.color_steps = [1 / (step * lambda_**0.5) for step in HASH_COLOR_STEPS]
 
         positions = RUNS_END + 2 * WINDOW_SIZE + 2 * self.line + 8
         fine_colors, coarse_colors = np.zeros((positions, 2), np.uint32), np.zeros(positions, np.uint32)
-        fine_colors[: 8 * len(packed.fine_colors)] = packed.fine_colors.repeat(8, axis=0)
-        coarse_colors[: 8 * len(packed.fine_colors)] = packed.coarse_colors.repeat(8)
+        fine_colors[: RUN_POSITIONS * len(packed.fine_colors)] = packed.fine_colors.repeat(RUN_POSITIONS, axis=0)
+        coarse_colors[: RUN_POSITIONS * len(packed.fine_colors)] = packed.coarse_colors.repeat(RUN_POSITIONS)
         self.fine_colors, self.coarse_colors = fine_colors.reshape(-1), coarse_colors
         self.row_start, self.slid = RUNS_END - self.width, 0
 
@@ -61,7 +68,7 @@ class MatchFinder:
         self.candidate_bits = np.zeros((self.width, self.groups), np.intc)
         self.ranks = np.zeros((self.groups, self.width), np.longlong)
         self.runs, self.distances, self.distances_above = np.zeros((3, self.width), np.intc)
-        nearby = np.array([up * self.line + left for up, left in tuning.NEARBY[: search.nearby]], np.intc)
+        nearby = np.array([up * self.line + left for up, left in NEARBY[: search.nearby]], np.intc)
         self.nearby = nearby[
             (np.arange(self.width) * self.neighbours + np.arange(self.neighbours)[:, None]) % len(nearby)
         ]
@@ -108,8 +115,8 @@ class MatchFinder:
         x: cython.int
         for x in range(start, end):
             fine_colors[row_start + x], coarse_colors[row_start + x] = (
-                fine_colors[8 * chosen[x]],
-                coarse_colors[8 * chosen[x]],
+                fine_colors[RUN_POSITIONS * chosen[x]],
+                coarse_colors[RUN_POSITIONS * chosen[x]],
             )
 
     def index(
@@ -229,13 +236,13 @@ class MatchFinder:
         for x in range(self.start, self.end):
             entry: cython.int = self.runs[x]
             score: cython.int = _sum_of_absolute_differences(
-                cython.address(self.wanted[x]), cython.address(self.coarse_colors[8 * entry])
+                cython.address(self.wanted[x]), cython.address(self.coarse_colors[RUN_POSITIONS * entry])
             )
             score += cython.cast(cython.int, self.run_bits[entry] * self.difference_per_bit)
-            self.ranks[group, x] = cython.cast(cython.longlong, score) << 32 | 8 * entry
+            self.ranks[group, x] = cython.cast(cython.longlong, score) << 32 | RUN_POSITIONS * entry
 
     def _weigh_matches(self, group: cython.int, distances: cython.p_const_int) -> cython.void:
-        """Let one candidate for each pixel compete for a group's offer. A rank is a score with the place below it."""
+        """Let one candidate for each pixel compete for a group. A rank is a score with the position below it."""
         wanted: cython.p_uint = cython.address(self.wanted[0])
         coarse_colors: cython.p_uint = cython.address(self.coarse_colors[0])
         ranks: cython.p_longlong = cython.address(self.ranks[group, 0])
@@ -259,12 +266,13 @@ class MatchFinder:
         x: cython.int
         for x in range(self.start, self.end):
             rank: cython.longlong = self.ranks[group, x]
-            position: cython.int = rank & 0x7FFFFFFF if rank < NOTHING else 8 * self.runs[x]
+            position: cython.int = rank & 0x7FFFFFFF if rank < NOTHING else RUN_POSITIONS * self.runs[x]
             is_match: cython.int = -(position >= RUNS_END)
             distance: cython.int = self.row_start + x - position & is_match
             self.candidates[x, group] = position
             self.candidate_bits[x, group] = self.distance_bits[self.distance_symbols[distance]] + (
-                self.run_bits[position >> 3 & 255] & ~is_match
+                self.run_bits[cython.cast(cython.uchar, cython.cast(cython.uint, position) // RUN_POSITIONS)]
+                & ~is_match
             )
 
 
@@ -273,7 +281,7 @@ class MatchFinder:
 @cython.nogil
 @cython.exceptval(check=False)
 def _sum_of_absolute_differences(wanted: cython.p_const_uint, found: cython.p_const_uint) -> cython.int:
-    """The sum of absolute differences between two stretches of eight sketches: one instruction on most CPUs."""
+    """The sum of absolute differences between two stretches of eight colours: one instruction on most CPUs."""
     first: cython.p_const_uchar = cython.cast(cython.p_const_uchar, wanted)
     second: cython.p_const_uchar = cython.cast(cython.p_const_uchar, found)
     total: cython.int = 0

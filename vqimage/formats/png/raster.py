@@ -11,9 +11,9 @@ import numpy as np
 
 from vqimage.color.pixels import packed, unpacked
 from vqimage.color.raster import eight_bits, to_rgba
-from vqimage.color.raster_kernel import unfilter
 from vqimage.core.arrays import Array, Bytes
 from vqimage.core.errors import FileError
+from vqimage.formats.png.filter_kernel import unfilter
 
 GREY, RGB, INDEXED, GREY_ALPHA, RGBA = 0, 2, 3, 4, 6
 CHANNELS = {GREY: 1, RGB: 3, INDEXED: 1, GREY_ALPHA: 2, RGBA: 4}

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from vqimage.animation.frames import Frame
 from vqimage.core.arrays import Bytes
-from vqimage.core.errors import FileError, check_size
-from vqimage.files import profiles
-from vqimage.formats.picture import Frame, Picture, Tags
+from vqimage.core.errors import FileError
+from vqimage.formats.limits import check_size
+from vqimage.formats.picture import Picture, Tags
 from vqimage.formats.png import chunks as png_chunks
 from vqimage.formats.png.chunks import ANIMATION_CONTROL, FRAME_CONTROL, HEADER, Chunk
+from vqimage.formats.png.color_chunks import evened_out
 from vqimage.formats.png.raster import DEPTHS, INDEXED, RGB, Layout
 
 COLOR_CHUNKS = (b"cICP", b"iCCP", b"sRGB", b"gAMA", b"cHRM")
@@ -38,7 +40,7 @@ def read_png(data: bytes) -> Picture:
     contents = _parse(data)
     layout = contents.layout
     color = tuple(dict(contents.named(*COLOR_CHUNKS)).items())
-    if layout.depth == 16 and layout.color_type & RGB and (evened := profiles.evened_out(color)):
+    if layout.depth == 16 and layout.color_type & RGB and (evened := evened_out(color)):
         curve, color = evened
         contents.layout = layout = layout._replace(curve=curve)
     tags = Tags(color, contents.named(b"pHYs")[:1], contents.named(*PRIVATE_CHUNKS))

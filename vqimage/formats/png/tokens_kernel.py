@@ -1,5 +1,5 @@
 # mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
-"""Maps a strip to indices and deflate tokens together, learning as it goes what each token costs."""
+"""Maps a strip to indices and LZ77 tokens together, learning as it goes what each token costs."""
 
 import cython
 import numpy as np
@@ -7,13 +7,16 @@ from cython.cimports.libc.math import log2
 from cython.cimports.libc.string import memcmp, memset
 from cython.cimports.vqimage.formats.png.beam_kernel import Beam
 from cython.cimports.vqimage.formats.png.match_finder_kernel import MatchFinder
-from cython.cimports.vqimage.formats.png.search_sizes import BIT, RUNS_END
+from cython.cimports.vqimage.formats.png.search_sizes import BIT, LONGEST_MATCH, RUNS_END, SHORTEST_MATCH
 from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
-from vqimage.core import tuning
 from vqimage.core.arrays import Integers
 from vqimage.formats.png.deflate_symbols import DISTANCES, LENGTHS
 
+# A literal is tried only where the best match costs this many bits more than the cheapest literal could.
+LITERAL_MARGIN = 4.0
+# Bits added to the price of every match.
+MATCH_MARGIN = -0.4
 REPRICE_PIXELS = cython.declare(cython.int, 2048)
 LEAST_IDLE = cython.declare(cython.int, 64)
 IDLE_MARGIN = cython.declare(cython.int, 12)
@@ -28,7 +31,7 @@ def map_strip(
     smoothness: cython.const[cython.float][:, ::1],
     indices: cython.uchar[:, ::1],
 ) -> Integers:
-    """Fill in `indices`, and return tokens that spell them as unfiltered PNG rows."""
+    """Fill in `indices`, and return the tokens for them as unfiltered PNG rows."""
     buffer = np.empty((state.height * (state.width + 1), 2), np.uint16)
     tokens: _Tokens = _Tokens(buffer, state.width, state.entries.shape[0])
     y: cython.Py_ssize_t
@@ -65,7 +68,7 @@ class _Tokens:
         self.length_counts = np.repeat([256 / entries, 0.01, 25, 2], [entries, 257 - entries, 12, 17])
         self.distance_counts = np.repeat([100.0, 1, 20], [1, 13, 16])
         self.length_extra_bits, self.distance_extra_bits = LENGTHS.extra_bits, DISTANCES.extra_bits
-        self.literal_margin, self.match_margin = tuning.LITERAL_MARGIN, tuning.COPY_MARGIN
+        self.literal_margin, self.match_margin = LITERAL_MARGIN, MATCH_MARGIN
 
     @cython.cfunc
     @cython.nogil
@@ -99,8 +102,8 @@ class _Tokens:
         memset(chosen + span.start, entry, span.end - span.start)
         x: cython.int = span.start
         while x < span.end:
-            length: cython.int = min(span.end - x, 258)
-            if length < 3 or x == 0 or chosen[x - 1] != entry:
+            length: cython.int = min(span.end - x, LONGEST_MATCH)
+            if length < SHORTEST_MATCH or x == 0 or chosen[x - 1] != entry:
                 self.add_literal(entry)
                 x += 1
             else:
@@ -128,11 +131,13 @@ class _Tokens:
                 chosen[x] = finder.fine_colors[2 * (source if is_run else source - end + x) + 1] & 255
                 finder.distances_above[x] = distance
             # A run needs no literal if the pixel before has its entry.
-            if is_run and not (3 <= end - start <= 258 and start and chosen[start - 1] == chosen[start]):
+            if is_run and not (
+                SHORTEST_MATCH <= end - start <= LONGEST_MATCH and start and chosen[start - 1] == chosen[start]
+            ):
                 self.add_literal(chosen[start])
                 start += 1
             if 1 < distance < end and not _repeats(chosen, max(start, distance), end, distance):
-                for x in range(start, end):  # It copied what was pencilled in, and the row came out otherwise.
+                for x in range(start, end):  # It copied what was tentative, and the row came out otherwise.
                     self.add_literal(chosen[x])
             elif end > start:
                 self._add_match(finder, end - start, distance)

@@ -8,20 +8,24 @@ import numpy as np
 
 from vqimage.animation.frames import Subframe
 from vqimage.color.pixels import is_opaque
-from vqimage.core import tuning
 from vqimage.core.arrays import Bytes
+from vqimage.formats.base import CodingEffort
 from vqimage.formats.picture import Picture, Tags
 from vqimage.formats.png.chunks import ANIMATION_CONTROL, FRAME_CONTROL, HEADER, SIGNATURE, Chunk, write_chunk
 from vqimage.formats.png.deflate_writer import zlib_stream
 from vqimage.formats.png.raster import CHANNELS, INDEXED, RGB, RGBA
 
+# Below this, libdeflate may find a shorter parse than the search did.
+GRAPHIC_BITS_A_PIXEL = 0.8
+# Up to this size, every depth and filter gets a full try.
+TRY_EVERY_FORM_PIXELS = 1 << 14
 NO_FILTER, UP_FILTER = 0, 2
 REPLACE, DRAW_OVER = 0, 1
 TRIAL_LEVEL = 4
 
 
-def write_png(subframes: Iterable[Subframe], picture: Picture, effort: tuning.Effort) -> bytes:
-    """The patches are those of `picture`'s frames, and share one palette. The first is the whole image."""
+def write_png(subframes: Iterable[Subframe], picture: Picture, effort: CodingEffort) -> bytes:
+    """The subframes are those of `picture`'s frames, and share one palette. The first is the whole image."""
     rest = iter(subframes)
     first = next(rest)
     colors = first.image.palette.colors
@@ -67,23 +71,23 @@ def _frame_control(number: int, subframe: Subframe) -> bytes:
     seconds = Fraction(subframe.milliseconds / 1000)
     seconds = seconds.limit_denominator(0xFFFF // (int(seconds) + 1) or 1)
     place = (width, height, subframe.left, subframe.top)
-    blending = DRAW_OVER if number and not subframe.replaces else REPLACE
+    blending = DRAW_OVER if number and subframe.blend else REPLACE
     return FRAME_CONTROL.pack(number, *place, *seconds.as_integer_ratio(), subframe.dispose, blending)
 
 
-def _smallest_stream(subframe: Subframe, depths: set[int], effort: tuning.Effort) -> tuple[int, bytes]:
+def _smallest_stream(subframe: Subframe, depths: set[int], effort: CodingEffort) -> tuple[int, bytes]:
     """The bits a pixel, and the pixel data."""
     indices = subframe.image.indices
     streams = []
     if subframe.tokens and 8 in depths:
         spelled = zlib_stream(subframe.tokens, deflate.adler32(_lines(indices, 8, NO_FILTER)))
         # libdeflate does better only on graphics, whose long copies run across rows.
-        if depths == {8} and 8 * len(spelled) > tuning.GRAPHIC_BITS_A_PIXEL * indices.size:
+        if depths == {8} and 8 * len(spelled) > GRAPHIC_BITS_A_PIXEL * indices.size:
             return 8, spelled
         streams.append((8, spelled))
     filters = (NO_FILTER,) if subframe.tokens else (NO_FILTER, UP_FILTER)
     forms = [(depth, _lines(indices, depth, kind)) for depth in sorted(depths) for kind in filters]
-    if len(forms) > 1 and indices.size > tuning.TRY_EVERY_FORM_PIXELS:
+    if len(forms) > 1 and indices.size > TRY_EVERY_FORM_PIXELS:
         forms = [min(forms, key=lambda form: len(deflate.zlib_compress(form[1], TRIAL_LEVEL)))]
     streams += [
         (depth, bytes(deflate.zlib_compress(lines, effort.deflate_level(lines.size)))) for depth, lines in forms
@@ -92,7 +96,7 @@ def _smallest_stream(subframe: Subframe, depths: set[int], effort: tuning.Effort
 
 
 def _lines(values: Bytes, depth: int, kind: int) -> Bytes:
-    """DiffusionState of `depth` bits a value, each behind the number of its filter."""
+    """Rows of `depth` bits a value, each behind the number of its filter."""
     per_byte = 8 // depth
     lines = np.zeros((len(values), 1 + -(-values.shape[1] // per_byte)), np.uint8)
     lines[:, 1:] = values[:, ::per_byte] << (8 - depth) if depth < 8 else values

@@ -1,0 +1,63 @@
+"""What the pipeline knows of an output format."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from vqimage.animation.frames import Subframe
+from vqimage.core.arrays import Bytes
+from vqimage.core.errors import FileError
+from vqimage.formats.picture import Picture
+from vqimage.palette.indexed import IndexedImage
+from vqimage.palette.palette import Palette
+from vqimage.remap.rate_distortion import RateDistortion
+from vqimage.remap.remapper import PreviousFrame, Remapper
+
+
+class MatchSearch(NamedTuple):
+    """How widely remapping looks for LZ77 matches."""
+
+    groups: tuple[int, int, int, int, int, int] = (0, 0, 0, 0, 0, 0)
+    """The group of lanes for runs, for nearby pixels, and for each of the four hash tables."""
+    depth: int = 1
+    """Candidates for each pixel from each hash table."""
+    neighbours: int = 1
+    """Candidates for each pixel from the rows above, taken in turn from the best `nearby` offsets."""
+    nearby: int = 3
+
+
+class CodingEffort(NamedTuple):
+    search: MatchSearch = MatchSearch()
+    deflate_bytes: int = 1 << 10
+    """The most bytes that get libdeflate's slowest level."""
+
+    def deflate_level(self, size: int) -> int:
+        return 12 if size <= self.deflate_bytes else 10 if size <= 8 * self.deflate_bytes else 8
+
+
+class Format(NamedTuple):
+    name: str
+    title: str
+    """Its name in messages."""
+    suffixes: tuple[str, ...]
+    longest_side: int
+    holds_soft_alpha: bool
+    holds_profile: bool
+    has_local_palettes: bool
+    """Whether each frame may have a palette of its own."""
+    searches_matches: bool
+    """Whether `remap` follows the effort's `MatchSearch`."""
+
+    hold: Callable[[PreviousFrame, Palette], PreviousFrame]
+    """Settles how a subframe leaves pixels as they are."""
+    remap: Callable[[Bytes, Remapper, RateDistortion, CodingEffort, PreviousFrame | None], Subframe]
+    """Chooses indices for their error and their bits in this format."""
+    code: Callable[[IndexedImage, PreviousFrame | None], Subframe]
+    """Readies indices that are settled."""
+    write: Callable[[Iterable[Subframe], Picture, CodingEffort], bytes]
+    write_true_color: Callable[[Picture], bytes] | None = None
+    read: Callable[[bytes], Picture] | None = None
+    """Without a reader of our own, Pillow reads it."""
+
+    def check_size(self, width: int, height: int) -> None:
+        if max(width, height) > self.longest_side:
+            raise FileError(f"{width}x{height} is past {self.title}'s limit of {self.longest_side:,} pixels a side")

@@ -1,0 +1,24 @@
+"""PNG's row in the table of formats."""
+
+from vqimage.formats.base import Format
+from vqimage.formats.limits import LONGEST_SIDE
+from vqimage.formats.png import coding
+from vqimage.formats.png.read import read_png
+from vqimage.formats.png.write import write_png, write_true_color_png
+
+PNG = Format(
+    name="png",
+    title="PNG",
+    suffixes=(".png", ".apng"),
+    longest_side=LONGEST_SIDE,
+    holds_soft_alpha=True,
+    holds_profile=True,
+    has_local_palettes=False,
+    searches_matches=True,
+    hold=coding.hold,
+    remap=coding.remap,
+    code=coding.code,
+    write=write_png,
+    write_true_color=write_true_color_png,
+    read=read_png,
+)
