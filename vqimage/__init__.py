@@ -19,7 +19,7 @@ _HOMES = {
     "Palette": "palette.palette",
     "Classifier": "classify.estimator",
     "FileError": "core.errors",
-    "Animation": "files.sources",
+    "Animation": "files.animations",
     "load_palette": "files.palette_files",
     "save_palette": "files.palette_files",
     "Outcome": "batch.running",
@@ -41,9 +41,9 @@ if TYPE_CHECKING:
     from vqimage.core.codebook import CodeBook as CodeBook
     from vqimage.core.errors import FileError as FileError
     from vqimage.core.search import vq as vq
+    from vqimage.files.animations import Animation as Animation
     from vqimage.files.palette_files import load_palette as load_palette
     from vqimage.files.palette_files import save_palette as save_palette
-    from vqimage.files.sources import Animation as Animation
     from vqimage.learners.base import Learner as Learner
     from vqimage.learners.kmeans import KMeans as KMeans
     from vqimage.learners.knn import KNN as KNN

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 import numpy as np
 
-from vqimage.animation.frames import Frame
-from vqimage.core.arrays import Array, require_whole
+from vqimage.core.arrays import Array
 from vqimage.core.errors import FileError
 from vqimage.files import profiles
+from vqimage.files.animations import Animation, assemble
 from vqimage.files.arrays import from_array
 from vqimage.files.orientation import upright
-from vqimage.formats.limits import check_size
 from vqimage.formats.picture import Picture
 from vqimage.formats.table import FORMATS
 
@@ -39,26 +37,12 @@ SIGNATURES = {
     "heic": rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)",
 }
 SIGNATURE_BYTES = 64
-LONGEST_FRAME_MILLISECONDS = 655_350
-MOST_PLAYS = 65_536
-
-
-@dataclass(frozen=True)
-class Animation:
-    """A `source` made of stills of one size, each of which is a `source` itself.
-
-    `durations` are in milliseconds: one for all, or one for each. `plays` is how often it is shown; 0 is for ever.
-    """
-
-    frames: Sequence[Source]
-    durations: float | Sequence[float] = 100
-    plays: int = 0
 
 
 def read(source: Source) -> Picture:
     """The upright picture. Its colours are sRGB unless its tags say otherwise."""
     if isinstance(source, Animation):
-        return _assemble(source)
+        return assemble(source, read_in_srgb)
     if isinstance(source, np.ndarray):
         return Picture.still(from_array(source))
     if isinstance(source, str | os.PathLike):
@@ -128,32 +112,3 @@ def _decode(data: bytes) -> Picture:
 
         picture = read_file(data, format)
     return replace(picture, format=format, data=data)
-
-
-def _assemble(animation: Animation) -> Picture:
-    if not hasattr(animation.frames, "__len__"):
-        raise TypeError("frames must be a sequence such as a list, since they are read more than once")
-    count, durations = len(animation.frames), np.asarray(animation.durations, float)
-    if count == 0:
-        raise ValueError("frames is empty")
-    if (
-        durations.shape not in ((), (count,))
-        or not 0 <= durations.min() <= durations.max() <= LONGEST_FRAME_MILLISECONDS
-    ):
-        raise ValueError(f"durations must be one number or {count}, each from 0 to {LONGEST_FRAME_MILLISECONDS:,} ms")
-    require_whole(animation.plays, "plays", 0, MOST_PLAYS)
-
-    def frames() -> Iterator[Frame]:
-        first_shape = None
-        for index, (source, time) in enumerate(zip(animation.frames, np.broadcast_to(durations, count), strict=True)):
-            if hasattr(source, "read") and hasattr(source, "seek"):
-                source.seek(0)  # Frames are read more than once.
-            picture = read_in_srgb(source)
-            pixels = picture.pixels
-            first_shape = first_shape or pixels.shape
-            if picture.count > 1 or pixels.shape != first_shape:
-                raise ValueError(f"frames must be stills of one size, and frame {index} is not")
-            check_size(pixels.shape[1], pixels.shape[0], count)
-            yield Frame(pixels, float(time))
-
-    return Picture(frames, count, animation.plays)
