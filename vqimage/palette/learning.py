@@ -10,6 +10,7 @@ from vqimage.core.arrays import Array, Bytes, Floats, Integers, sums_by
 from vqimage.core.distinct_kernel import find_distinct
 from vqimage.core.search import nearest
 from vqimage.learners.base import Learner, reseed_empty
+from vqimage.palette.allowed import Allowed, allows, best_allowed
 from vqimage.palette.histogram import Histogram, numbered
 from vqimage.palette.palette import Palette
 
@@ -50,11 +51,13 @@ class PaletteLearner(NamedTuple):
     space: str
     most_points: int
     spread: float = 0
+    allowed: Allowed | None = None
 
     def learn(self, histogram: Histogram, size: int, keep: Bytes) -> Palette:
         """`size` visible colours, or all there are, largest share first. They include `keep`, which are distinct."""
         kept = packed(keep)
-        if len(histogram.colors) <= size and len(every := union(histogram.colors, kept)) <= size:
+        few = len(histogram.colors) <= size and len(every := union(histogram.colors, kept)) <= size
+        if few and allows(self.allowed, unpacked(every)):
             counts = np.zeros(len(every))
             counts[np.searchsorted(every, histogram.colors)] = histogram.counts
             return _by_share(unpacked(every), counts)
@@ -71,6 +74,9 @@ class PaletteLearner(NamedTuple):
         colors = _with_opaque_entries(space, cloud, colors)
         colors = _with_kept(space, colors, keep, size)
         colors = _without_repeats(space, cloud, colors, size)
+        if self.allowed:
+            mix = self.spread > 0
+            colors = best_allowed(self.allowed, space, cloud.points, cloud.weights, colors, keep, size, mix=mix)
         codes, _ = nearest(cloud.points, _like(cloud, space.points(colors)))
         return _by_share(colors, sums_by(codes, cloud.counts, len(colors)))
 

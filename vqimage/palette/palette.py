@@ -1,4 +1,4 @@
-"""The palette: up to 256 RGBA colours, in order."""
+"""The palette: RGBA colours, in order."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,8 @@ import numpy as np
 
 from vqimage.core.arrays import Array, Bytes, Floats
 
-MOST_COLORS = 256
+# An image's palette holds the first number. A master, from which its entries are chosen, holds the second.
+MOST_COLORS, MOST_MASTER_COLORS = 256, 4096
 
 Color = tuple[int, ...]
 
@@ -17,7 +18,7 @@ Color = tuple[int, ...]
 class Palette:
     """`colors` is (K, 4) uint8 RGBA. `shares` sums to 1: how much of the image each entry stands for.
 
-    `labels` gives each entry's class, if the palette was learned with a mask.
+    `labels` gives each entry's class, if the palette was learned with a mask. A transparent entry's is None.
     """
 
     colors: Bytes
@@ -27,8 +28,10 @@ class Palette:
     def __init__(self, colors: object, shares: object = None, labels: Array | None = None) -> None:
         """`colors` are rows of RGB or RGBA from 0 to 255. `shares` may be counts, and are equal if left out."""
         rows = np.asarray(colors)
-        if rows.ndim != 2 or rows.shape[1] not in (3, 4) or not 1 <= len(rows) <= MOST_COLORS:
-            raise ValueError(f"a palette has 1 to {MOST_COLORS} rows of RGB or RGBA, not the shape {rows.shape}")
+        if rows.ndim != 2 or rows.shape[1] not in (3, 4) or not 1 <= len(rows) <= MOST_MASTER_COLORS:
+            raise ValueError(
+                f"a palette has 1 to {MOST_MASTER_COLORS:,} rows of RGB or RGBA, not the shape {rows.shape}"
+            )
         if rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() > 255:
             raise ValueError("a palette's colors must be whole numbers from 0 to 255")
         rgba = np.full((len(rows), 4), 255, np.uint8)
@@ -36,9 +39,11 @@ class Palette:
         amounts = np.ones(len(rows)) if shares is None else np.asarray(shares, np.float64)
         if amounts.shape != (len(rows),) or not (amounts.min() >= 0 and 0 < amounts.sum() < np.inf):
             raise ValueError("shares must have one number for each color, none negative and not all zero")
+        if labels is not None and np.shape(labels) != (len(rows),):
+            raise ValueError("labels must have one item for each color")
         object.__setattr__(self, "colors", rgba)
         object.__setattr__(self, "shares", amounts / amounts.sum())
-        object.__setattr__(self, "labels", labels)
+        object.__setattr__(self, "labels", None if labels is None else np.asarray(labels))
 
     def __len__(self) -> int:
         return len(self.colors)
@@ -66,15 +71,22 @@ class Palette:
         """This palette if it has a transparent entry, or else with one added."""
         if self.transparent_entry is not None:
             return self
-        if len(self) == MOST_COLORS:
+        if len(self) >= MOST_COLORS:
             raise ValueError("the image has transparency, but the palette has no transparent entry and no room for one")
         place = 0 if first else len(self)
-        return Palette(np.insert(self.colors, place, 0, axis=0), np.insert(self.shares, place, 0))
+        labels = None if self.labels is None else np.insert(self.labels.astype(object), place, np.array(None))
+        return Palette(np.insert(self.colors, place, 0, axis=0), np.insert(self.shares, place, 0), labels)
 
     def in_file_order(self) -> "Palette":
         """Transparent entries first, which shortens PNG's list of alphas, and otherwise the largest share first."""
-        order = np.lexsort([-self.shares, self.colors[:, 3] == 255, self.colors[:, 3] > 0])
-        return Palette(self.colors[order], self.shares[order])
+        return self._reordered(np.lexsort([-self.shares, self.colors[:, 3] == 255, self.colors[:, 3] > 0]))
+
+    def by_share(self) -> "Palette":
+        """The largest share first."""
+        return self._reordered(np.argsort(-self.shares, kind="stable"))
+
+    def _reordered(self, order: Array) -> "Palette":
+        return Palette(self.colors[order], self.shares[order], None if self.labels is None else self.labels[order])
 
     def __repr__(self) -> str:
         return f"<Palette of {len(self)}: {' '.join(self.hex[:8])}{' ...' * (len(self) > 8)}>"

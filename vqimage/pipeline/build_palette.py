@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from vqimage.color.pixels import has_transparent
 from vqimage.color.space import space_named
 from vqimage.core.arrays import require_whole
 from vqimage.files.masks import read_mask
@@ -15,7 +16,7 @@ from vqimage.palette.histogram import Histogram
 from vqimage.palette.labelled import learn_labelled
 from vqimage.palette.palette import MOST_COLORS, Palette
 from vqimage.pipeline.learn import learn_palette
-from vqimage.pipeline.palette_options import Colors, PaletteOptions
+from vqimage.pipeline.palette_options import Colors, PaletteLike, PaletteOptions
 
 
 def build_palette(
@@ -27,12 +28,15 @@ def build_palette(
     *,
     keep: Colors = (),
     effort: int = 4,
+    palette: PaletteLike | None = None,
+    bits: int | str | None = None,
 ) -> Palette:
     """`colors` sRGB colours for the images, or all that they have, largest share first.
 
     Transparent pixels are not a colour. Only a full palette gives its last place to them, so that it can still be
     used for those images. With `labels`, a mask of one image's classes, each entry has a class. The
-    `method` is "kmeans" by default, and "lvq" with labels.
+    `method` is "kmeans" by default, and "lvq" with labels. With `palette` or `bits`, the entries are chosen from
+    that master, or from what such hardware shows.
 
     >>> import numpy as np
     >>> palette = build_palette(np.array([[0, 255, 255, 255]], np.uint8))
@@ -40,20 +44,23 @@ def build_palette(
     (['#ffffff', '#000000'], array([0.75, 0.25]))
     """
     require_whole(colors, "colors", 1, MOST_COLORS)
-    if labels is not None:
-        return _labelled(
-            sources, labels, method or "lvq", PaletteOptions.of(colors, keep=keep, space=space, effort=effort)
-        )
-    options = PaletteOptions.of(colors, method or "kmeans", keep=keep, space=space, effort=effort)
+    unsupervised = method if method and labels is None else "kmeans"
+    options = PaletteOptions.of(
+        colors, unsupervised, palette, keep, space=space, effort=effort, bits=bits, as_master=True
+    )
+    found, transparent = (
+        _unlabelled(sources, options) if labels is None else _labelled(sources, labels, method or "lvq", options)
+    )
+    return found.with_transparent(first=False) if transparent and len(found) == MOST_COLORS - 1 < colors else found
+
+
+def _unlabelled(sources: Source | Iterable[Source], options: PaletteOptions) -> tuple[Palette, bool]:
+    """The visible entries, and whether some pixel is transparent."""
     histogram = _histogram_of(each_source(sources), options)
     if not len(histogram.colors) + len(options.keep):
         raise ValueError("the image is wholly transparent, so it has no colours")
-    palette = learn_palette(options, histogram, min(colors, MOST_COLORS - histogram.transparent), dithered=False)
-    return (
-        palette.with_transparent(first=False)
-        if histogram.transparent and len(palette) == MOST_COLORS - 1 < colors
-        else palette
-    )
+    size = min(options.most_colors, MOST_COLORS - histogram.transparent)
+    return learn_palette(options, histogram, size, dithered=False), histogram.transparent
 
 
 def _histogram_of(sources: Iterable[Source], options: PaletteOptions) -> Histogram:
@@ -70,14 +77,13 @@ def _histogram_of(sources: Iterable[Source], options: PaletteOptions) -> Histogr
 
 def _labelled(
     sources: Source | Iterable[Source], labels: Source, method: str | Learner, options: PaletteOptions
-) -> Palette:
+) -> tuple[Palette, bool]:
     learner, given = learner_for(method, labelled=True), list(each_source(sources))
-    if len(given) != 1 or len(options.keep):
-        raise ValueError("labels goes with exactly one image, and without keep")
+    if len(given) != 1 or options.names_colors:
+        raise ValueError("labels goes with exactly one image, and without keep, palette or bits")
     pixels = in_srgb(read_still(given[0])).pixels
     mask = read_mask(labels, pixels)
-    known = mask.numbers >= 0
-    palette = learn_labelled(
-        pixels[known], mask.numbers[known], options.most_colors, learner, space_named(options.space)
-    )
-    return Palette(palette.colors, palette.shares, mask.classes[palette.labels])
+    known, transparent = mask.numbers >= 0, has_transparent(pixels)
+    size = min(options.most_colors, MOST_COLORS - transparent)
+    palette = learn_labelled(pixels[known], mask.numbers[known], size, learner, space_named(options.space))
+    return Palette(palette.colors, palette.shares, mask.classes[palette.labels]), transparent

@@ -11,7 +11,7 @@ from vqimage.remap.remapper import Remapper
 def learn_palette(options: PaletteOptions, histogram: Histogram, size: int, *, dithered: bool) -> Palette:
     """`size` visible colours, largest share first."""
     spread = PALETTE_SPREAD if dithered and options.space == "perceptual" else 0
-    learner = PaletteLearner(options.learner, options.space, options.effort.points, spread)
+    learner = PaletteLearner(options.learner, options.space, options.effort.points, spread, options.allowed)
     return learner.learn(histogram, size, options.keep)
 
 
