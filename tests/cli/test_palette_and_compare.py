@@ -5,11 +5,23 @@ import numpy as np
 import pytest
 
 from tests.pictures import few_colors, opened, photo, saved
+from vqimage import build_palette
 
 
 def test_colours_are_listed_with_their_shares_largest_first(run):
     image = saved(np.array([[(0, 102, 255), *[(255, 255, 255)] * 3]], np.uint8))
     assert run("palette", "-", input=image).stdout.split() == ["#ffffff", "75.0%", "#0066ff", "25.0%"]
+
+
+@pytest.mark.parametrize(("colors", "space"), [(12, "distinct"), (13, "perceptual")])
+def test_a_few_colours_are_the_distinct_ones(run, colors, space):
+    entries = json.loads(run("palette", "photo.png", "--colors", colors, "--json").stdout)
+    assert [entry["hex"] for entry in entries] == build_palette("photo.png", colors, space=space).hex
+
+
+def test_colours_are_chosen_from_a_master(run):
+    lines = run("palette", "photo.png", "--colors", 2, "--palette", "#00f,#400,#0f0,#c73").stdout.splitlines()
+    assert {line.split()[0] for line in lines} == {"#440000", "#cc7733"}
 
 
 def test_a_saved_palette_is_used_whole(run):
@@ -46,6 +58,7 @@ def test_compare_takes_a_mask(run):
         ("palette iris.csv", 1),
         ("palette badge.png -o photo.png", 1),
         ("palette badge.png -o a.doc", 2),
+        ("palette badge.png --bits 565 --palette #000", 2),
         ("compress badge.png --palette nothing.gpl", 1),
         ("compare nothing.png", 1),
         ("compare badge.png --labels photo.png", 1),

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.pictures import chunk, noise, raw_png
+from tests.pictures import chunk, noise, raw_png, saved
 from vqimage import FileError, Palette, load_palette, save_palette
 from vqimage.files.palette_files import READERS
 
@@ -12,6 +12,9 @@ RED_AND_BLUE = {
     "lospec.hex": "ff0000\n0066ff",
     "typed.hex": "#F00  ; red\n\n #0066FF \n",
     "jasc.pal": "JASC-PAL\n0100\n2\n255 0 0\n0 102 255\n",
+    "paint-net.txt": ";paint.net Palette File\n;Colors: 2\nFFff0000\nFF0066FF\n",
+    "typed.txt": "#ff0000ff 0066ff",
+    "lospec.json": '{"name": "Two", "author": "", "colors": ["ff0000", "0066ff"]}',
     "list.json": '["#ff0000", "#0066ff"]',
     "version-1.json": '{"format": "vqimage-palette", "version": 1, "colors": '
     '[{"hex": "#ff0000", "share": 0.75}, {"hex": "#0066ff", "share": 0.25}]}',
@@ -46,6 +49,21 @@ def test_an_indexed_png_of_one_pixel_gives_all_its_entries(tmp_path):
     assert np.array_equal(load_palette(path).colors[:, :3], colors)
 
 
+def test_a_master_is_read_from_a_picture_and_saved_where_it_fits(tmp_path):
+    colors = np.indices((16, 16, 16), np.uint8).reshape(3, -1).T * 17
+    (tmp_path / "a.png").write_bytes(saved(colors[None]))
+    save_palette(load_palette(tmp_path / "a.png"), tmp_path / "a.gpl")
+    assert np.array_equal(load_palette(tmp_path / "a.gpl").colors[:, :3], colors)
+    for name in ("b.png", "b.act"):
+        with pytest.raises(FileError, match="holds 256"):
+            save_palette(Palette(colors), tmp_path / name)
+
+
+def test_labels_come_back_with_the_transparent_entry(tmp_path):
+    save_palette(Palette([(1, 2, 3)], labels=["a"]).with_transparent(first=False), tmp_path / "a.json")
+    assert load_palette(tmp_path / "a.json").labels.tolist() == ["a", None]
+
+
 def test_css_has_a_variable_for_each_entry(tmp_path):
     save_palette(Palette([(255, 0, 0), (0, 102, 255)]), path := tmp_path / "a.css")
     assert path.read_text() == ":root {\n  --color-1: #ff0000;\n  --color-2: #0066ff;\n}\n"
@@ -56,11 +74,15 @@ def test_css_has_a_variable_for_each_entry(tmp_path):
     [
         ("a.gpl", "GIMP Palette\n\n1 2 300\n", "line 3"),
         ("a.hex", "ff0000\nff00g0\n", "line 2"),
-        pytest.param("a.hex", "ff0000\n" * 300, "line 257", id="too long"),
+        pytest.param("a.hex", "ff0000\n" * 5000, "line 4097", id="too long"),
         ("a.pal", "JASC-PAL\n0100\n3\n1 2 3\n", "line 3"),
         ("a.json", '[\n"#fff",,]', "line 2"),
         ("a.json", '{"format": "vqimage-palette", "version": 99, "colors": []}', "newer"),
-        ("a.txt", "ff0000", r"\.gpl"),
+        ("a.doc", "ff0000", r"\.gpl"),
+        ("a.txt", "; paint.net\nFF00ZZ00", "line 2"),
+        pytest.param("a.json", '[{"hex": "#fff", "share": 1%s}]' % ("0" * 400), "share", id="huge share"),
+        ("a.json", '[{"hex": "#fff", "label": "a"}, "#000"]', "label"),
+        ("a.json", '[{"hex": "#fff", "label": {}}]', "label"),
     ],
 )
 def test_a_fault_is_named_with_its_file_and_line(tmp_path, name, text, message):

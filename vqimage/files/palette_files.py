@@ -11,6 +11,8 @@ from typing import TypeVar
 import numpy as np
 
 from vqimage.animation.frames import Subframe
+from vqimage.color.pixels import packed
+from vqimage.core.distinct_kernel import find_distinct
 from vqimage.core.errors import FileError
 from vqimage.files.atomic import write_atomically
 from vqimage.files.sources import read_in_srgb
@@ -20,10 +22,12 @@ from vqimage.formats.png.read import stored_palette
 from vqimage.formats.png.write import write_png
 from vqimage.palette.histogram import index_exactly
 from vqimage.palette.indexed import IndexedImage
-from vqimage.palette.palette import MOST_COLORS, Color, Palette, color_of
+from vqimage.palette.palette import MOST_COLORS, MOST_MASTER_COLORS, Color, Palette, color_of
 
 JSON_FORMAT, JSON_VERSION = "vqimage-palette", 1
 LARGEST_TEXT = 1 << 20
+# Shares may be counts, but their sum must be finite.
+LARGEST_SHARE = 1e300
 ACT_TABLE, ACT_NONE = 3 * MOST_COLORS, 0xFFFF
 SWATCH_SIDE, SWATCHES_A_ROW = 16, 16
 
@@ -32,7 +36,7 @@ Handler = TypeVar("Handler")
 
 
 def load_palette(path: str | os.PathLike[str]) -> Palette:
-    """Read a .gpl, .hex, .pal, .act, .json or .png palette."""
+    """Read a .gpl, .hex, .pal, .act, .txt, .json or .png palette."""
     path = Path(path)
     try:
         reader = _for_suffix(READERS, path)
@@ -44,7 +48,7 @@ def load_palette(path: str | os.PathLike[str]) -> Palette:
 
 
 def save_palette(palette: Palette, path: str | os.PathLike[str], *, overwrite: bool = True) -> None:
-    """Write a .gpl, .hex, .pal, .act, .json, .png or .css file."""
+    """Write a .gpl, .hex, .pal, .act, .txt, .json, .png or .css file."""
     content = _for_suffix(WRITERS, Path(path))(palette)
     write_atomically(path, content.encode() if isinstance(content, str) else content, overwrite=overwrite)
 
@@ -83,8 +87,8 @@ def _parse(lines: list[Line], parse: Callable[[str], Color]) -> Palette:
             colors.append(parse(line))
         except ValueError as error:
             raise FileError(f"line {number}: {error}") from None
-        if len(colors) > MOST_COLORS:
-            raise FileError(f"line {number}: a palette has at most {MOST_COLORS} colours")
+        if len(colors) > MOST_MASTER_COLORS:
+            raise FileError(f"line {number}: a palette has at most {MOST_MASTER_COLORS:,} colours")
     if not colors:
         raise FileError("the file has no colours")
     return Palette(colors)
@@ -97,10 +101,19 @@ def _numbers(line: str, counts: tuple[int, ...]) -> Color:
     return color_of([int(word) for word in words])
 
 
-def _read_hex(data: bytes) -> Palette:
-    # After a semicolon, or a hash and a space, comes a comment.
+def _codes(data: bytes) -> list[Line]:
+    """After a semicolon, two slashes, or a hash and a space, comes a comment."""
     lines = [(number, re.split(r";|//|#(?:\s|$)", line)[0]) for number, line in _lines(data)]
-    return _parse([(number, code) for number, line in lines for code in line.replace(",", " ").split()], color_of)
+    return [(number, code) for number, line in lines for code in line.replace(",", " ").split()]
+
+
+def _read_hex(data: bytes) -> Palette:
+    return _parse(_codes(data), color_of)
+
+
+def _read_txt(data: bytes) -> Palette:
+    """Paint.NET puts alpha first. A code with a hash is the web's, which puts it last."""
+    return _parse(_codes(data), lambda code: color_of(re.sub(r"(?i)^([0-9a-f]{2})([0-9a-f]{6})$", r"\2\1", code)))
 
 
 def _read_gpl(data: bytes) -> Palette:
@@ -137,14 +150,18 @@ def _read_json(data: bytes) -> Palette:
         case {"format": format, "version": int(version), "colors": list(entries)} if format == JSON_FORMAT:
             if version > JSON_VERSION:
                 raise FileError(f"the file has version {version}, and needs a newer vqimage")
+        case {"colors": list(entries)} if "format" not in content:  # Lospec's.
+            pass
         case list(entries):  # What `vqimage palette --json` prints, or just hex codes.
             pass
         case _:
-            raise FileError(f'expected a list of colours, or an object whose "format" is "{JSON_FORMAT}"')
+            raise FileError('expected a list of colours, or an object that has one as "colors"')
     entries = [entry if isinstance(entry, dict) else {"hex": entry} for entry in entries]
     shares, labels = ([entry[key] for entry in entries if key in entry] for key in ("share", "label"))
-    if not all(isinstance(share, int | float) for share in shares):
-        raise FileError("a share must be a number")
+    if not all(isinstance(share, int | float) and 0 <= share <= LARGEST_SHARE for share in shares):
+        raise FileError(f"a share must be a number from 0 to {LARGEST_SHARE:g}")
+    if any(isinstance(label, list | dict) for label in labels):
+        raise FileError("a label must be a number or text")
     return Palette(
         [color_of(entry.get("hex")) for entry in entries], shares or None, np.array(labels) if labels else None
     )
@@ -153,9 +170,14 @@ def _read_json(data: bytes) -> Palette:
 def _read_png(data: bytes) -> Palette:
     if (stored := stored_palette(data)) is not None:
         return Palette(stored)
-    if (image := index_exactly(read_in_srgb(data).pixels, MOST_COLORS)) is None:
-        raise FileError(f"the image has more than {MOST_COLORS} colours: make a palette from it with `vqimage palette`")
-    return image.palette
+    pixels = read_in_srgb(data).pixels
+    if image := index_exactly(pixels, MOST_COLORS):
+        return image.palette
+    if found := find_distinct(packed(pixels).ravel(), np.empty(0, np.uint8), MOST_MASTER_COLORS):
+        return Palette(pixels.reshape(-1, 4)[found.firsts], found.counts)
+    raise FileError(
+        f"the image has more than {MOST_MASTER_COLORS:,} colours: make a palette from it with `vqimage palette`"
+    )
 
 
 def _rows(palette: Palette) -> list[str]:
@@ -168,7 +190,19 @@ def _write_gpl(palette: Palette) -> str:
     return "\n".join([*head, *(f"{row}\t{code}" for row, code in zip(_rows(palette), palette.hex, strict=True)), ""])
 
 
+def _write_txt(palette: Palette) -> str:
+    return "".join(
+        ["; paint.net Palette File\n", *(f"{bytes([a, *rgb]).hex().upper()}\n" for *rgb, a in palette.colors.tolist())]
+    )
+
+
+def _require_indexable(palette: Palette, holder: str) -> None:
+    if len(palette) > MOST_COLORS:
+        raise FileError(f"{holder} holds {MOST_COLORS} colours, not {len(palette):,}: use .json, .gpl or .hex")
+
+
 def _write_act(palette: Palette) -> bytes:
+    _require_indexable(palette, "an Adobe colour table")
     see_through = np.flatnonzero(palette.colors[:, 3] < 255)
     if len(see_through) > 1 or palette.colors[see_through, 3].any():
         raise FileError("an Adobe colour table holds no alpha but one transparent entry: use .json, .png or .hex")
@@ -184,6 +218,7 @@ def _write_json(palette: Palette) -> str:
 
 
 def _write_png(palette: Palette) -> bytes:
+    _require_indexable(palette, "an indexed PNG")
     columns = min(len(palette), SWATCHES_A_ROW)
     entries = np.arange(-(-len(palette) // columns) * columns).clip(0, len(palette) - 1).astype(np.uint8)
     image = IndexedImage(entries.reshape(-1, columns).repeat(SWATCH_SIDE, 0).repeat(SWATCH_SIDE, 1), palette)
@@ -199,6 +234,7 @@ READERS: dict[str, Callable[[bytes], Palette]] = {
     ".hex": _read_hex,
     ".pal": _read_pal,
     ".act": _read_act,
+    ".txt": _read_txt,
     ".json": _read_json,
     ".png": _read_png,
 }
@@ -207,6 +243,7 @@ WRITERS: dict[str, Callable[[Palette], str | bytes]] = {
     ".hex": lambda palette: "".join(f"{code[1:]}\n" for code in palette.hex),
     ".pal": lambda palette: "\r\n".join(["JASC-PAL", "0100", str(len(palette)), *_rows(palette), ""]),
     ".act": _write_act,
+    ".txt": _write_txt,
     ".json": _write_json,
     ".png": _write_png,
     ".css": _write_css,

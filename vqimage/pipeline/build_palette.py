@@ -33,10 +33,12 @@ def build_palette(
 ) -> Palette:
     """`colors` sRGB colours for the images, or all that they have, largest share first.
 
-    Transparent pixels are not a colour. Only a full palette gives its last place to them, so that it can still be
-    used for those images. With `labels`, a mask of one image's classes, each entry has a class. The
-    `method` is "kmeans" by default, and "lvq" with labels. With `palette` or `bits`, the entries are chosen from
-    that master, or from what such hardware shows.
+    The `space` "distinct" gives the colours that a person would name, and the others those of least error. With
+    `palette` or `bits`, they are chosen from that master, or from what such hardware shows. With `labels`, a mask of
+    one image's classes, each entry has a class. The `method` is "kmeans" by default, and "lvq" with labels.
+
+    A pixel counts by its alpha, and transparent ones are not a colour. Only a full palette gives its last place to
+    them, so that it can still be used for those images.
 
     >>> import numpy as np
     >>> palette = build_palette(np.array([[0, 255, 255, 255]], np.uint8))
@@ -60,7 +62,8 @@ def _unlabelled(sources: Source | Iterable[Source], options: PaletteOptions) -> 
     if not len(histogram.colors) + len(options.keep):
         raise ValueError("the image is wholly transparent, so it has no colours")
     size = min(options.most_colors, MOST_COLORS - histogram.transparent)
-    return learn_palette(options, histogram, size, dithered=False), histogram.transparent
+    palette = learn_palette(options, histogram, size, dithered=False)
+    return Palette(palette.colors, palette.shares * (palette.colors[:, 3] / 255)).by_share(), histogram.transparent
 
 
 def _histogram_of(sources: Iterable[Source], options: PaletteOptions) -> Histogram:
@@ -81,6 +84,8 @@ def _labelled(
     learner, given = learner_for(method, labelled=True), list(each_source(sources))
     if len(given) != 1 or options.names_colors:
         raise ValueError("labels goes with exactly one image, and without keep, palette or bits")
+    if options.space == "distinct":
+        raise ValueError("with labels, space must be perceptual or srgb")
     pixels = in_srgb(read_still(given[0])).pixels
     mask = read_mask(labels, pixels)
     known, transparent = mask.numbers >= 0, has_transparent(pixels)

@@ -10,6 +10,10 @@ from vqimage.remap.remapper import Remapper
 
 def learn_palette(options: PaletteOptions, histogram: Histogram, size: int, *, dithered: bool) -> Palette:
     """`size` visible colours, largest share first."""
+    if options.space == "distinct":
+        from vqimage.palette.distinct import learn_distinct
+
+        return learn_distinct(histogram, size, options.learner, options.keep, options.allowed)
     spread = PALETTE_SPREAD if dithered and options.space == "perceptual" else 0
     learner = PaletteLearner(options.learner, options.space, options.effort.points, spread, options.allowed)
     return learner.learn(histogram, size, options.keep)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Colors: TypeAlias = "str | Iterable[object]"
 PaletteLike: TypeAlias = "Palette | Image | os.PathLike[str] | Colors"
 
-SPACES = ("perceptual", "srgb")
+SPACES = ("perceptual", "srgb", "distinct")
 
 
 class PaletteOptions(NamedTuple):
@@ -102,7 +102,8 @@ class PaletteOptions(NamedTuple):
 
     @property
     def mapping_space(self) -> Space:
-        return space_named("linear" if self.dither.linear else self.space)
+        """The space "distinct" only says which colours to choose."""
+        return space_named("linear" if self.dither.linear else self.space.replace("distinct", "perceptual"))
 
     def as_written(self, image: IndexedImage) -> IndexedImage:
         """With the colours of `write_as`, if that was given."""
