@@ -80,8 +80,8 @@ def _candidates(image: _Colors, learner: Learner, count: int) -> _Colors:
     if len(rest):
         clusters, typical = _clusters(image.colors[rest], image.shares[rest], learner, count)
         whole, smooth = (sums_by(clusters, part[rest]) for part in (image.shares, image.smooth))
-        sources = _blended_from(image.colors[rest[typical]], image.colors[flats[:BLENDED_COLORS]])
-        edges = (sources >= 0) & (smooth < whole / 2)
+        sources = _blended_from(image.colors[rest[typical]], image.colors[flats[:BLENDED_COLORS]], smooth > whole / 2)
+        edges = sources >= 0
         rows = np.append(flats, rest[typical])
         shares = np.append(shares + sums_by(sources[edges], whole[edges], len(flats)), whole * ~edges)
     return _Colors(image.colors[rows], shares, np.arange(len(rows)) < len(flats), image.smooth[rows])
@@ -103,13 +103,17 @@ def _clusters(colors: Integers, shares: Floats, learner: Learner, count: int) ->
     return clusters, best[np.unique(clusters[best], return_index=True)[1]]
 
 
-def _blended_from(colors: Integers, flats: Integers) -> Integers:
-    """For a colour between two of the flat ones, the place of the nearer. For any other, −1."""
+def _blended_from(colors: Integers, flats: Integers, smooth: Array) -> Integers:
+    """For a colour between two of the flat ones, the place of the nearer. For any other, −1.
+
+    A `smooth` colour is a gradient and no edge, unless it is the ringing close to either end.
+    """
     stored, ends = (unpacked(some)[:, :3].astype(float) for some in (colors, flats))
     sources = np.full(len(colors), -1)
     for first, second in reversed(list(combinations(range(len(flats)), 2))):  # The largest have the last word.
         line, offsets = ends[second] - ends[first], stored - ends[first]
         along = ((offsets * line).sum(axis=1) / (line * line).sum()).clip(-OVERSHOOT, 1 + OVERSHOOT)
         between = ((offsets - along[:, None] * line) ** 2).sum(axis=1) < BLEND_LEVELS**2
+        between &= ~smooth | (np.minimum(along, 1 - along) < OVERSHOOT)
         sources[between] = np.where(along[between] < 0.5, first, second)
     return sources
