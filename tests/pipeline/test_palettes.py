@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from tests.pictures import badge, decoded, images, noise, opened, photo, saved
-from vqimage import Palette, build_palette, compress, quantize, vq
+from vqimage import KMeans, Palette, build_palette, compress, quantize, vq
+from vqimage.color.pixels import unpacked
 from vqimage.learners.methods import PALETTE_METHODS
+from vqimage.palette.pooling import pooled_histogram
 
 SIX = ["#ffffff", "#0066ff", "#e63946", "#2a9d8f", "#ffb703", "#14213d"]
 
@@ -111,3 +113,23 @@ def test_a_mask_of_another_size_is_refused():
 def test_a_mask_of_16_bits_keeps_its_classes_apart():
     mask = saved((photo()[..., 1] > 100).astype(np.uint16) + 1)
     assert set(build_palette(photo(), 4, labels=mask).labels) == {1, 2}
+
+
+@given(images(), st.integers(1, 300))
+def test_pooling_keeps_the_count_and_the_mean_in_distinct_colours(source, cells):
+    source[..., 3] = 255
+    pixels, pooled = source.reshape(-1, 4), pooled_histogram(source, 1 << 19, cells)
+    assert len(set(pooled.colors)) == len(pooled.colors) >= min(cells, len(np.unique(pixels, axis=0)))
+    assert pooled.counts.sum() == len(pixels)
+    assert np.average(unpacked(pooled.colors), 0, pooled.counts) == pytest.approx(pixels.mean(axis=0), abs=0.501)
+
+
+@pytest.mark.parametrize(("effort", "allowance"), [(1, 1.15), (4, 1.02)])
+def test_pooling_costs_little_error(effort, allowance):
+    source = photo(400, 600)
+
+    def error(method):
+        palette = build_palette(source, method=method, space="srgb", effort=effort)
+        return np.mean(vq(source.reshape(-1, 3), palette.colors[:, :3])[1] ** 2)
+
+    assert error("kmeans") < allowance * error(KMeans())

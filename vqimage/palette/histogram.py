@@ -55,20 +55,20 @@ class Histogram:
         every = packed(pixels).reshape(-1)
         if whole := find_distinct(every, NO_CODES, MOST_GRAPHIC_COLORS if is_graphic else MOST_COLORS):
             visible = every[whole.firsts] >= LEAST_VISIBLE
-            return replace(sampled, counts=counts * 0.0) + cls._plain(
+            return replace(sampled, counts=counts * 0.0) + cls.counted(
                 every[whole.firsts[visible]], whole.counts[visible]
             )
         if colors.max(initial=0) < LEAST_OPAQUE and (top := every.max()) >= LEAST_VISIBLE:
-            return sampled + cls._plain(np.array([top]), np.ones(1))  # Opaque pixels that were missed need an entry.
+            return sampled + cls.counted(np.array([top]), np.ones(1))  # Opaque pixels that were missed need an entry.
         return sampled
 
     @classmethod
-    def _plain(cls, colors: Integers, counts: Array) -> Histogram:
+    def counted(cls, colors: Integers, counts: Array) -> Histogram:
         return cls(colors, counts, np.zeros(len(colors)), transparent=False)
 
     @classmethod
     def empty(cls) -> Histogram:
-        return cls._plain(np.zeros(0, np.uint32), np.zeros(0))
+        return cls.counted(np.zeros(0, np.uint32), np.zeros(0))
 
     def __add__(self, other: Histogram) -> Histogram:
         """Both together, in bounded memory: past a limit, near colours are counted as one."""

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from vqimage.color.pixels import has_transparent
 from vqimage.color.space import space_named
-from vqimage.core.arrays import require_whole
+from vqimage.core.arrays import Bytes, require_whole
 from vqimage.files.masks import read_mask
 from vqimage.files.profiles import in_srgb
 from vqimage.files.sources import Source, each_source, read_in_srgb, read_still
 from vqimage.learners.base import Learner
+from vqimage.learners.kmeans import KMeans
 from vqimage.learners.methods import learner_for
 from vqimage.palette.histogram import Histogram
 from vqimage.palette.labelled import learn_labelled
 from vqimage.palette.palette import MOST_COLORS, Palette
 from vqimage.pipeline.learn import learn_palette
 from vqimage.pipeline.palette_options import Colors, PaletteLike, PaletteOptions
+
+# On a pooled histogram, k-means reaches the same error with this share of an effort's points and rounds.
+POOLED_SHARE = 0.4
 
 
 def build_palette(
@@ -58,7 +64,15 @@ def build_palette(
 
 def _unlabelled(sources: Source | Iterable[Source], options: PaletteOptions) -> tuple[Palette, bool]:
     """The visible entries, and whether some pixel is transparent."""
-    histogram = _histogram_of(each_source(sources), options)
+    count = partial(Histogram.of, samples=options.effort.samples)
+    if options.space == "srgb" and options.learner == KMeans(rounds=options.effort.rounds):
+        from vqimage.palette.pooling import pooled_histogram
+
+        count = partial(
+            pooled_histogram, samples=options.effort.samples, cells=int(options.effort.points * POOLED_SHARE)
+        )
+        options = options._replace(learner=KMeans(rounds=math.ceil(options.effort.rounds * POOLED_SHARE)))
+    histogram = _histogram_of(each_source(sources), count)
     if not len(histogram.colors) + len(options.keep):
         raise ValueError("the image is wholly transparent, so it has no colours")
     size = min(options.most_colors, MOST_COLORS - histogram.transparent)
@@ -66,12 +80,12 @@ def _unlabelled(sources: Source | Iterable[Source], options: PaletteOptions) -> 
     return Palette(palette.colors, palette.shares * (palette.colors[:, 3] / 255)).by_share(), histogram.transparent
 
 
-def _histogram_of(sources: Iterable[Source], options: PaletteOptions) -> Histogram:
+def _histogram_of(sources: Iterable[Source], count: Callable[[Bytes], Histogram]) -> Histogram:
     """Of every frame of every source, one at a time."""
     total = None
     for source in sources:
         for frame in read_in_srgb(source).frames():
-            histogram = Histogram.of(frame.pixels, options.effort.samples)
+            histogram = count(frame.pixels)
             total = total + histogram if total else histogram
     if total is None:
         raise ValueError("sources is empty")
