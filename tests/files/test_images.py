@@ -111,12 +111,15 @@ def test_heic_without_its_extra_names_the_extra(monkeypatch):
         read(b"\0\0\0\x18ftypheic" + bytes(99))
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("format", ["JPEG", "WEBP", "TIFF"])
-def test_our_limit_holds_in_place_of_pillows_which_is_left_as_it_was(monkeypatch, format):
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("format", ["PNG", "GIF", "JPEG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("limit", [100, 3000])
+def test_a_callers_lower_limit_for_pillow_holds_for_every_file(monkeypatch, format, limit):
     data = saved(SMALL, format)
-    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
-    assert (read(data).pixels.shape, Image.MAX_IMAGE_PIXELS) == ((48, 72, 4), 100)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", limit)
+    with pytest.raises(FileError, match="MAX_IMAGE_PIXELS"):
+        read(data)
+    assert limit == Image.MAX_IMAGE_PIXELS
 
 
 def resized_header(format):

@@ -11,7 +11,7 @@ from vqimage import FileError, build_palette, compress, quantize
 from vqimage.color.icc import code_point_profile
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
-DISPLAY_P3 = code_point_profile(12, 13, full_range=True)
+DISPLAY_P3 = code_point_profile(12, 13)
 GREY = np.full((40, 40, 3), 128, np.uint8)
 
 

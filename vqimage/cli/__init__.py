@@ -33,6 +33,7 @@ def command() -> None:
 def main() -> None:
     # Start-up is most of a small job. BLAS would start threads that we never use, and importing makes no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ["VQIMAGE_OWN_PROCESS"] = str(os.getpid())  # So that Pillow's global limit is ours to lift.
     gc.set_threshold(200_000)
     warnings.filterwarnings("ignore", module="PIL")  # What matters of them comes as an error.
     try:

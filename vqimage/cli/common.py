@@ -1,5 +1,6 @@
 """Options, messages and exit codes that the commands share."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -52,7 +53,7 @@ def usage_errors() -> Iterator[None]:
         except FileError:
             raise
         except ValueError as error:
-            raise click.UsageError(printable(error)) from error
+            raise click.UsageError(printable(with_flags(str(error)))) from error
 
 
 @contextmanager
@@ -66,7 +67,8 @@ def failures(subject: object = None) -> Iterator[None]:
         raise
     except (OSError, ValueError, MemoryError) as error:
         named = subject is not None and not getattr(error, "filename", None)
-        raise click.ClickException(printable(f"{subject}: {explain(error)}" if named else explain(error))) from error
+        message = with_flags(explain(error))
+        raise click.ClickException(printable(f"{subject}: {message}" if named else message)) from error
 
 
 def check_free(path: Path | None, force: bool) -> None:
@@ -90,6 +92,11 @@ def images_in(inputs: Iterable[str]) -> list[Any]:
 def printable(text: object) -> str:
     """A name may hold control characters, which a terminal would obey, or bytes that are no text."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+
+
+def with_flags(message: str) -> str:
+    """The library's names for arguments, which it puts in backticks, as flags."""
+    return re.sub(r"`([a-z_]+)`", lambda name: "--" + name[1].replace("_", "-"), message)
 
 
 def print_json(rows: Sequence[object]) -> None:

@@ -121,7 +121,11 @@ def _reported(outcomes: Iterator[Outcome], count: int, *, quiet: bool, err: bool
         outcomes = _with_progress(outcomes, count)
     for outcome in outcomes:
         if outcome.error:
-            print(common.printable(f"Error: {outcome.input}: {outcome.error}"), file=sys.stderr, flush=True)
+            print(
+                common.printable(f"Error: {outcome.input}: {common.with_flags(outcome.error)}"),
+                file=sys.stderr,
+                flush=True,
+            )
         elif not quiet:
             print(common.printable(_line(outcome)), file=sys.stderr if err else sys.stdout, flush=True)
         yield outcome

@@ -14,6 +14,11 @@ def eight_bits(samples: Array, depth: int) -> Bytes:
     return scale[samples]
 
 
+def has_low_bits(samples: Array) -> bool:
+    """Whether 16-bit samples hold more than 8 bits would. Many programs widen 8 bits by repeating them."""
+    return any((row % 257).any() for row in samples)
+
+
 def to_rgba(samples: Bytes) -> Bytes:
     """From (H, W, channels), with one to four channels."""
     height, width, channels = samples.shape

@@ -11,7 +11,8 @@ from vqimage.comparison.measuring import ENCODING_EFFORT, Comparison
 from vqimage.comparison.summary import EXCERPT_SIDE, Row, Study, cells, verdict
 from vqimage.core.arrays import Bytes
 from vqimage.formats.picture import Picture
-from vqimage.formats.png.write import write_png, write_true_color_png
+from vqimage.formats.png.true_color import write_true_color_png
+from vqimage.formats.png.write import write_png
 from vqimage.metrics.differences import cielab
 from vqimage.palette.palette import Palette
 from vqimage.pipeline.effort import effort_preset

@@ -1,62 +1,34 @@
 """Turns a picture the way its EXIF data says that it is to be shown."""
 
-import re
-import struct
-import warnings
+from dataclasses import replace
 
 import numpy as np
 
-from vqimage.core.arrays import Bytes
+from vqimage.color.pixels import packed, unpacked
+from vqimage.core.arrays import Array
+from vqimage.formats.exif import UPRIGHT, orientation_in, unturned
 from vqimage.formats.picture import Picture
-from vqimage.formats.png.chunks import Chunk
 
-ORIENTATION_TAG = 0x0112
-# For each orientation, the name of Pillow's transposition that undoes it.
-UNDOING = {
-    2: "FLIP_LEFT_RIGHT",
-    3: "ROTATE_180",
-    4: "FLIP_TOP_BOTTOM",
-    5: "TRANSPOSE",
-    6: "ROTATE_270",
-    7: "TRANSVERSE",
-    8: "ROTATE_90",
-}
 FIRST_SIDEWAYS = 5
+# The orientations that mirror the stored rows, and the stored columns.
+ROWS_REVERSED, COLUMNS_REVERSED = (3, 4, 6, 7), (2, 3, 7, 8)
 
 
 def upright(picture: Picture) -> Picture:
     """The upright picture, with tags that no longer ask for a turn."""
-    tags = picture.tags
-    if not (stored := dict(tags.private).get(b"eXIf")):
-        return picture
-    from PIL import Image
-
-    exif = Image.Exif()
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            exif.load(stored)
-            orientation = exif.get(ORIENTATION_TAG)
-    except (SyntaxError, ValueError, OSError, struct.error):  # Viewers ignore EXIF data that is damaged.
-        return picture
-    if orientation not in UNDOING:
+    tags, stored = picture.tags, picture.stored
+    exif = next((content for name, content in tags.private if name == b"eXIf"), None)
+    if not exif or (orientation := orientation_in(exif)) == UPRIGHT:
         return picture
 
-    def turn(pixels: Bytes) -> Bytes:
-        return np.asarray(Image.fromarray(pixels).transpose(Image.Transpose[UNDOING[orientation]]))
+    def turned(values: Array) -> Array:
+        values = np.flip(values, (0,) * (orientation in ROWS_REVERSED) + (1,) * (orientation in COLUMNS_REVERSED))
+        return values.swapaxes(0, 1) if orientation >= FIRST_SIDEWAYS else values
 
     if orientation >= FIRST_SIDEWAYS:
         tags = tags._replace(
             resolution=tuple((name, dots[4:8] + dots[:4] + dots[8:]) for name, dots in tags.resolution)
         )
-    return picture.changed(turn, tags._replace(private=tuple(map(_unturned, tags.private))))
-
-
-def _unturned(chunk: Chunk) -> Chunk:
-    """Changes the one value where it stands: writing EXIF anew would break the offsets in makers' notes."""
-    name, content = chunk
-    if name == b"eXIf":
-        order = "<" if content.startswith(b"II") else ">"
-        field = struct.pack(f"{order}HHI", ORIENTATION_TAG, 3, 1)
-        before, found, after = content.partition(field)
-        return name, before + found + struct.pack(f"{order}H", 1) + after[2:] if found else content
-    return name, re.sub(rb'(tiff:Orientation(?:="|>))[2-8]', rb"\g<1>1", content)
+    tags = tags._replace(private=tuple(map(unturned, tags.private)))
+    picture = picture.changed(lambda pixels: unpacked(turned(packed(pixels))), tags)
+    return replace(picture, stored=stored and stored._replace(samples=turned(stored.samples)))

@@ -1,72 +1,55 @@
-"""Reads JPEG, WebP, AVIF, HEIC, TIFF, BMP and GIF files, and Pillow images."""
+"""Reads JPEG, WebP, AVIF, HEIC, TIFF and BMP files, and Pillow images."""
 
 import io
-import re
-import struct
-import threading
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image
 
+from vqimage.animation.compositing import as_browsers_time
 from vqimage.animation.frames import Frame
 from vqimage.color import icc
-from vqimage.color.raster import eight_bits, to_rgba
-from vqimage.core.arrays import Bytes
+from vqimage.color.raster import eight_bits, has_low_bits, to_rgba
+from vqimage.core.arrays import Array, Bytes
 from vqimage.core.errors import FileError
 from vqimage.core.threads import spans
-from vqimage.formats.limits import MOST_PIXELS, check_size
-from vqimage.formats.picture import Picture, Tags
-from vqimage.formats.png import chunks as png_chunks
-from vqimage.formats.png.chunks import Chunk
+from vqimage.files.boxes import avif_plays
+from vqimage.files.pillow_tags import tags_of
+from vqimage.formats.limits import MOST_PIXELS, check_file_size
+from vqimage.formats.picture import Picture, Stored
 
-PLUGINS = {"jpeg": "Jpeg", "webp": "WebP", "avif": "Avif", "tiff": "Tiff", "bmp": "Bmp", "gif": "Gif"}
+PLUGINS = {"jpeg": "Jpeg", "webp": "WebP", "avif": "Avif", "tiff": "Tiff", "bmp": "Bmp"}
 ANIMATED_FORMATS = ("GIF", "PNG", "WEBP", "AVIF")
 STRIP_PIXELS = 1 << 18
-INCHES_A_METRE = 1 / 0.0254
 TIFF_THUMBNAIL = 1
-# Browsers show a GIF or WebP frame of up to 10 ms for 100 ms.
-TOO_BRIEF, SHOWN_INSTEAD = 10, 100
 
-
-class _OurLimit:
-    """Pillow's limit on pixels is lower than ours, and global. It is raised only while some thread decodes for us."""
-
-    def __init__(self) -> None:
-        self._lock, self._users = threading.Lock(), 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._usual = Image.MAX_IMAGE_PIXELS
-                Image.MAX_IMAGE_PIXELS = self._usual and max(self._usual, MOST_PIXELS)
-            self._users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                Image.MAX_IMAGE_PIXELS = self._usual
-
-
-_our_limit = _OurLimit()
+# Pillow's limit is lower than ours, and global. Only our own commands, which have their process to themselves, lift it.
+if os.environ.get("VQIMAGE_OWN_PROCESS") == str(os.getpid()):
+    Image.MAX_IMAGE_PIXELS = MOST_PIXELS
 
 
 def read_file(data: bytes, format: str) -> Picture:
     with _decoding(format):
-        picture = read_image(_open(data, format), data)
-    if format in ("avif", "heic") and not picture.tags.color:
-        picture = replace(picture, tags=picture.tags._replace(color=_code_points(data)))
-    return picture
+        return read_image(_open(data, format), data)
 
 
-def unread_png(image: Image.Image) -> bytes | None:
-    """The file of a PNG that was only opened. Pillow would lose its colour space, and misread some transparency."""
-    file = getattr(image, "fp", None)
-    if image.format != "PNG" or not getattr(image, "tile", None) or file is None or file.closed:
+def size_of(data: bytes, format: str) -> tuple[int, int]:
+    with _decoding(format):
+        return _open(data, format).size
+
+
+def unread_file(image: Image.Image) -> bytes | None:
+    """The file of a PNG or GIF that was only opened. Pillow would misread some colours, transparency and frames."""
+    return _file_of(image) if image.format in ("PNG", "GIF") and getattr(image, "tile", None) else None
+
+
+def _file_of(image: Image.Image) -> bytes | None:
+    if (file := getattr(image, "fp", None)) is None or file.closed:
         return None
     place = file.tell()
     file.seek(0)
@@ -75,13 +58,21 @@ def unread_png(image: Image.Image) -> bytes | None:
     return data
 
 
+def _container_of(image: Image.Image) -> bytes:
+    """The file, as far as it can still be had, where Pillow leaves some of its tags unread."""
+    if image.format not in ("AVIF", "BMP"):
+        return b""
+    path = Path(os.fsdecode(getattr(image, "filename", "")))
+    return path.read_bytes() if path.is_file() else _file_of(image) or b""
+
+
 def read_image(image: Image.Image, data: bytes | None = None) -> Picture:
     """`data` is the file that `image` was opened from, if the image is ours to use up."""
-    check_size(*image.size)
-    count = _frame_count(image)
-    check_size(*image.size, count)
+    check_file_size(*image.size)
+    count, container = _frame_count(image), data or _container_of(image)
+    check_file_size(*image.size, count)
     if count == 1:
-        return Picture.still(_pixels(image), _tags(image))
+        return _still(image, container)
     if image.format not in ANIMATED_FORMATS:
         raise FileError(f"the file holds {count} images, and a palette file holds one: split it first")
 
@@ -96,13 +87,40 @@ def read_image(image: Image.Image, data: bytes | None = None) -> Picture:
                 if player.size != image.size:
                     raise FileError("a frame lies outside the image")
                 pixels, time = _pixels(player), player.info.get("duration", 0)
-            yield Frame(pixels, SHOWN_INSTEAD if time <= TOO_BRIEF and format in ("gif", "webp") else time)
+            yield Frame(pixels, as_browsers_time(time) if format in ("gif", "webp") else time)
         player.seek(place)
 
     loop = image.info.get("loop", 1 if image.format == "GIF" else 0)
     # A GIF counts the repeats after the first showing.
     plays = loop + 1 if image.format == "GIF" and image.info.get("loop") else loop
-    return Picture(frames, count, plays, _tags(image))
+    return Picture(frames, count, avif_plays(container) if image.format == "AVIF" else plays, tags_of(image, container))
+
+
+def _still(image: Image.Image, container: bytes) -> Picture:
+    picture = Picture.still(_pixels(image), tags_of(image, container))
+    stored = _stored(image, picture.pixels)
+    if stored and stored.depth == 16:
+        deep = has_low_bits(stored.samples)
+    else:  # Pillow reads only the high bytes of a TIFF in colour.
+        deep = max(getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, (8,))) > 8
+    return replace(picture, stored=stored and stored._replace(color=picture.tags.color), deep=deep)
+
+
+def _stored(image: Image.Image, pixels: Bytes) -> Stored | None:
+    key = image.info.get("transparency")
+    key = key.to_bytes(2) if isinstance(key, int) else b""
+    if image.mode.startswith("I;16"):
+        return Stored(_deep_grey(image)[0][..., None], 16, key=key)
+    if image.mode in ("L", "LA"):
+        return Stored(pixels[..., ::3][..., : len(image.mode)], key=key if image.mode == "L" else b"")
+    if image.mode == "1" and not key:
+        return Stored(pixels[..., :1] >> 7, 1)
+    if image.mode != "P":
+        return None
+    indices = np.asarray(image)
+    entries = image.crop((0, 0, max(len(image.getpalette() or ()) // 3, int(indices.max()) + 1), 1))
+    entries.frombytes(bytes(range(entries.width)))
+    return Stored(indices[..., None], palette=np.asarray(entries.convert("RGBA"))[0])
 
 
 def _open(data: bytes, format: str) -> Image.Image:
@@ -133,12 +151,13 @@ def _samples_of(tiff: bytes) -> str:
 @contextmanager
 def _decoding(format: str) -> Iterator[None]:
     try:
-        with _our_limit:
-            yield
+        yield
     except (FileError, MemoryError):
         raise
-    except Image.DecompressionBombError:
-        raise FileError(f"the image is past the limit of {MOST_PIXELS // 10**6} megapixels") from None
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        limit = Image.MAX_IMAGE_PIXELS
+        whose = f"of {MOST_PIXELS // 10**6} megapixels" if limit == MOST_PIXELS else "in PIL.Image.MAX_IMAGE_PIXELS"
+        raise FileError(f"the image is past the limit {whose}") from None
     except Exception as error:  # Pillow's decoders report damage with errors of a dozen types.
         raise FileError(f"the {format.upper()} file is damaged, cut off or of an unsupported kind: {error}") from error
 
@@ -157,7 +176,10 @@ def _frame_count(image: Image.Image) -> int:
 def _pixels(image: Image.Image) -> Bytes:
     image.load()
     if image.mode.startswith("I;16"):
-        return _deep_grey(image)
+        values, depth = _deep_grey(image)  # Pillow's `convert` would clip these values instead of scaling them.
+        pixels = to_rgba(eight_bits(values, depth)[..., None])
+        pixels[values == image.info.get("transparency", -1), 3] = 0
+        return pixels
     if image.mode in ("I", "F"):
         raise FileError("the image has signed, 32-bit or floating-point samples, whose range is unknown")
     if image.mode == "CMYK" and image.info.get("icc_profile"):
@@ -173,52 +195,8 @@ def _pixels(image: Image.Image) -> Bytes:
     return pixels
 
 
-def _deep_grey(image: Image.Image) -> Bytes:
-    """Pillow's `convert` would clip these values instead of scaling them."""
+def _deep_grey(image: Image.Image) -> tuple[Array, int]:
+    """The values, with 0 for black, and how many bits they use."""
     values, tags = np.asarray(image), getattr(image, "tag_v2", {})
-    grey = eight_bits(values, tags.get(ExifTags.Base.BitsPerSample, (16,))[0])
-    pixels = to_rgba((255 - grey if tags.get(ExifTags.Base.PhotometricInterpretation) == 0 else grey)[..., None])
-    pixels[values == image.info.get("transparency", -1), 3] = 0
-    return pixels
-
-
-def _tags(image: Image.Image) -> Tags:
-    info = image.info
-    color, resolution, private = [], [], []
-    if info.get("icc_profile") and image.mode not in ("CMYK", "LAB"):
-        color.append(png_chunks.profile_chunk(info["icc_profile"]))
-    if "srgb" not in info:
-        for name, key in ((b"gAMA", "gamma"), (b"cHRM", "chromaticity")):
-            if key in info:
-                color.append((name, (np.array(info[key]) * 100_000).round().astype(">u4").tobytes()))
-    dots = [float(value) * INCHES_A_METRE for value in info.get("dpi", ())]
-    if len(dots) == 2 and all(2 * INCHES_A_METRE < value < 1 << 31 for value in dots):
-        resolution.append((b"pHYs", struct.pack(">IIB", round(dots[0]), round(dots[1]), 1)))
-    if exif := _exif(image):
-        private.append((b"eXIf", exif.removeprefix(b"Exif\0\0")))
-    if isinstance(xmp := info.get("xmp"), bytes):
-        private.append((b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + xmp))
-    if isinstance(comment := info.get("comment"), bytes):
-        private.append((b"tEXt", b"Comment\0" + comment.replace(b"\0", b"")))
-    return Tags(tuple(color), tuple(resolution), tuple(private))
-
-
-def _exif(image: Image.Image) -> bytes:
-    if image.format != "TIFF":
-        return bytes(image.info.get("exif") or b"")
-    # A TIFF's tags are its EXIF, mixed with the layout of its pixels.
-    exif, tags = Image.Exif(), image.getexif()
-    for name in ("ImageDescription", "Make", "Model", "Software", "DateTime", "Artist", "Copyright"):
-        if isinstance(text := tags.get(ExifTags.Base[name]), str):
-            exif[ExifTags.Base[name]] = text
-    for folder in (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo):
-        if folder in tags:
-            exif[folder] = tags.get_ifd(folder)
-    return exif.tobytes() if exif else b""
-
-
-def _code_points(data: bytes) -> tuple[Chunk, ...]:
-    """The colour space in an AVIF or HEIC file's "nclx" box, which Pillow does not report."""
-    box = re.search(rb"\0\0\0\x13colrnclx\0(.)\0(.)", data, re.DOTALL)
-    profile = box and icc.code_point_profile(box[1][0], box[2][0], full_range=True)
-    return (png_chunks.profile_chunk(profile),) if profile else ()
+    depth = tags.get(ExifTags.Base.BitsPerSample, (16,))[0]
+    return (1 << depth) - 1 - values if tags.get(ExifTags.Base.PhotometricInterpretation) == 0 else values, depth

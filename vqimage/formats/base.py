@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vqimage.animation.frames import Subframe
 from vqimage.core.arrays import Bytes
 from vqimage.core.errors import FileError
-from vqimage.formats.picture import Picture
+from vqimage.formats.picture import Picture, Stored
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.palette import Palette
 from vqimage.remap.rate_distortion import RateDistortion
@@ -54,7 +54,8 @@ class Format(NamedTuple):
     code: Callable[[IndexedImage, PreviousFrame | None], Subframe]
     """Readies indices that are settled."""
     write: Callable[[Iterable[Subframe], Picture, CodingEffort], bytes]
-    write_true_color: Callable[[Picture], bytes] | None = None
+    write_stored: Callable[[Stored, Picture, CodingEffort], bytes | None] | None = None
+    """A still with these very numbers, if the format can hold them."""
     read: Callable[[bytes], Picture] | None = None
     """Without a reader of our own, Pillow reads it."""
 

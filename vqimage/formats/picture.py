@@ -5,8 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from vqimage.animation.frames import Frame
-from vqimage.core.arrays import Bytes
+from vqimage.color.pixels import is_opaque
+from vqimage.core.arrays import Array, Bytes
 from vqimage.formats.png.chunks import Chunk
+from vqimage.palette.indexed import IndexedImage
+from vqimage.palette.palette import Color
+
+TRAILING_DATA = "data after its end"
 
 
 class Tags(NamedTuple):
@@ -16,7 +21,36 @@ class Tags(NamedTuple):
     """What the stored values mean. With none, they are sRGB."""
     resolution: tuple[Chunk, ...] = ()
     private: tuple[Chunk, ...] = ()
-    """EXIF, XMP and text, which are written only on request."""
+    """EXIF, XMP, text and applications' chunks. The pipeline drops those that are not to be written."""
+
+
+class Stored(NamedTuple):
+    """The numbers that a program reads from a still. An exact result has these very numbers."""
+
+    samples: Array
+    """(H, W, channels): indices, or grey or RGB with or without alpha."""
+    depth: int = 8
+    palette: Bytes | None = None
+    """Every entry, used or not, as RGBA."""
+    key: bytes = b""
+    """The samples of a transparent pixel, as in PNG's tRNS chunk."""
+    color: tuple[Chunk, ...] = ()
+    """What the numbers mean. The picture's own pixels may have been converted."""
+
+    @classmethod
+    def of(cls, image: IndexedImage) -> "Stored":
+        return cls(image.indices[..., None], palette=image.palette.colors)
+
+    @classmethod
+    def of_pixels(cls, pixels: Bytes, color: tuple[Chunk, ...]) -> "Stored":
+        """With only the channels that they need. A grey file cannot have an RGB profile."""
+        grey = b"iCCP" not in dict(color) and all((row[:, :2] == row[:, 1:3]).all() for row in pixels)
+        samples = pixels[..., 2:] if grey else pixels
+        return cls(samples[..., :-1] if is_opaque(pixels) else samples, color=color)
+
+    @property
+    def is_grey(self) -> bool:
+        return self.palette is None and self.samples.shape[2] < 3
 
 
 @dataclass(frozen=True)
@@ -31,6 +65,16 @@ class Picture:
     format: str | None = None
     data: bytes | None = None
     """The file that it was read from."""
+    stored: Stored | None = None
+    """For a still that is indexed, grey or `deep`."""
+    indexed: bool = False
+    """Whether the file has a palette already."""
+    deep: bool = False
+    """Whether the source has more than the 8 bits a sample that the frames hold."""
+    unwritable: str = ""
+    """Names something in the file that no result could carry."""
+    hidden_color: Color | None = None
+    """The colour for a still's transparent entry."""
 
     @classmethod
     def still(cls, pixels: Bytes, tags: Tags | None = None) -> "Picture":
@@ -42,8 +86,8 @@ class Picture:
         return next(self.frames()).pixels
 
     def changed(self, change: Callable[[Bytes], Bytes], tags: Tags | None = None) -> "Picture":
-        """The picture with `change` applied to every frame."""
-        tags = tags or self.tags
+        """The picture with `change` applied to every frame. It no longer has `stored` numbers."""
+        picture = replace(self, tags=tags or self.tags, stored=None)
         if self.count == 1:
-            return replace(self, frames=Picture.still(change(self.pixels)).frames, tags=tags)
-        return replace(self, frames=lambda: (Frame(change(pixels), time) for pixels, time in self.frames()), tags=tags)
+            return replace(picture, frames=Picture.still(change(self.pixels)).frames)
+        return replace(picture, frames=lambda: (Frame(change(pixels), time) for pixels, time in self.frames()))

@@ -15,8 +15,10 @@ from vqimage.palette.palette import MOST_COLORS
 from vqimage.pipeline import animated
 from vqimage.pipeline.exact import TooManyColorsError, whole_palette
 from vqimage.pipeline.learn import learn_remapper
+from vqimage.pipeline.lossless import with_own_numbers
 from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.pipeline.remapping import Scene, remap
+from vqimage.pipeline.sprites import with_hidden_color
 
 
 class Encoded(NamedTuple):
@@ -38,8 +40,10 @@ class Encoder:
 
     def lossless(self) -> Encoded | None:
         """The picture unchanged, if its colours fit."""
-        if self.options.palette is not None:
+        if self.options.restricts_colors:
             return None
+        if own := with_own_numbers(self.picture, self.options, self.format):
+            return Encoded(*own)
         if self.picture.count == 1 and not len(self.options.keep):
             image = index_exactly(self.picture.pixels, self.options.most_colors)
             return self._write([self.format.code(image.on(image.palette.in_file_order()), None)]) if image else None
@@ -72,7 +76,8 @@ class Encoder:
         def noted() -> Iterator[Subframe]:
             for subframe in subframes:
                 sizes.add(len(subframe.image.palette))
-                yield subframe
+                image = with_hidden_color(subframe.image, self.picture.hidden_color)
+                yield subframe._replace(image=self.options.as_written(image))
 
         data = self.format.write(noted(), self.picture, self.options.effort.coding)
         return Encoded(data, max(sizes))

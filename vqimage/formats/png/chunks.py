@@ -18,21 +18,34 @@ Chunk = tuple[bytes, bytes]
 
 
 def read_chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
-    """Each chunk's name and content, up to the end chunk."""
-    if not data.startswith(SIGNATURE):
-        raise FileError("the PNG signature is damaged, as a transfer in text mode leaves it")
-    view, start = memoryview(data), len(SIGNATURE)
-    while True:
-        end = start + 8 + int.from_bytes(view[start : start + 4])
-        if end + 4 > len(data):
-            raise FileError("the PNG file is cut off")
-        name = bytes(view[start + 4 : start + 8])
-        if deflate.crc32(view[start + 4 : end]) != int.from_bytes(view[end : end + 4]):
-            raise FileError(f"the PNG file is damaged: its chunk {ascii(name)[1:]} fails its checksum")
+    """Each chunk's name and content, up to the end chunk. One that is damaged and not essential is left out."""
+    view = memoryview(data)
+    for name, start, end in _spans(data, 0):
         if name == b"IEND":
             return
-        yield name, view[start + 8 : end]
-        start = end + 4
+        if deflate.crc32(view[start + 4 : end - 4]) == int.from_bytes(view[end - 4 : end]):
+            yield name, view[start + 8 : end - 4]
+        elif is_essential(name):
+            raise FileError(f"the PNG file is damaged: its chunk {ascii(name)[1:]} fails its checksum")
+
+
+def is_essential(name: bytes) -> bool:
+    return not name[:1].islower() or name in (b"acTL", b"fcTL", b"fdAT")
+
+
+def end_of(data: bytes, start: int = 0) -> int:
+    """Where the PNG file that begins at `start` ends."""
+    return next(end for name, _, end in _spans(data, start) if name == b"IEND")
+
+
+def _spans(data: bytes, start: int) -> Iterator[tuple[bytes, int, int]]:
+    if not data.startswith(SIGNATURE, start):
+        raise FileError("the PNG signature is damaged, as a transfer in text mode leaves it")
+    start += len(SIGNATURE)
+    while (end := start + 12 + int.from_bytes(data[start : start + 4])) <= len(data):
+        yield data[start + 4 : start + 8], start, end
+        start = end
+    raise FileError("the PNG file is cut off")
 
 
 def write_chunk(name: bytes, content: bytes) -> bytes:

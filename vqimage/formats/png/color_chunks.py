@@ -3,7 +3,15 @@
 import numpy as np
 
 from vqimage.color import icc_writer
-from vqimage.color.icc import SRGB_PRIMARIES, built_profile, code_point_profile, gamut, opened, pixels_in_srgb
+from vqimage.color.icc import (
+    HDR_CURVES,
+    SRGB_PRIMARIES,
+    built_profile,
+    code_point_profile,
+    gamut,
+    opened,
+    pixels_in_srgb,
+)
 from vqimage.color.space import LINEAR_LIGHT, STORED
 from vqimage.core.arrays import Bytes
 from vqimage.formats.png import chunks as png_chunks
@@ -13,18 +21,26 @@ ColorTags = tuple[Chunk, ...]
 
 # A tone curve that stores mid-grey below this level has too few dark levels for 8 bits.
 DARKEST_MID_GREY = 90
+# The numbers that ITU-T H.273 assigns. 2 is "unspecified".
+ASSIGNED_PRIMARIES, ASSIGNED_CURVES = (1, *range(4, 13), 22), (1, *range(4, 19))
+
+
+def is_specific(code_points: bytes) -> bool:
+    """Whether a cICP chunk names a colour space. Otherwise browsers go by the other colour chunks."""
+    primaries, curve, _, full_range = code_points
+    return curve in HDR_CURVES or (primaries in ASSIGNED_PRIMARIES and curve in ASSIGNED_CURVES and bool(full_range))
 
 
 def profile_of(color: ColorTags) -> bytes | None:
     """The ICC profile that PNG's colour chunks amount to, in their order of rank. None stands for sRGB."""
     tags = dict(color)
     if b"cICP" in tags:
-        return code_point_profile(*tags[b"cICP"][:2], full_range=bool(tags[b"cICP"][3]))
+        return code_point_profile(*tags[b"cICP"][:2], on_monitor=True)
     if b"iCCP" in tags:
         return png_chunks.profile_in(tags[b"iCCP"])
-    if b"sRGB" in tags:
+    if b"sRGB" in tags or b"gAMA" not in tags:  # Browsers ignore primaries that come without a gamma.
         return None
-    gamma = int.from_bytes(tags.get(b"gAMA", b"")) / 100_000
+    gamma = int.from_bytes(tags[b"gAMA"]) / 100_000
     # Encoders write a gamma of 1/2.2 and these primaries when they mean sRGB.
     exponent = None if gamma == 0 or abs(gamma - 1 / 2.2) < 0.01 else 1 / gamma
     primaries = np.frombuffer(tags[b"cHRM"], ">u4").reshape(4, 2) / 100_000 if b"cHRM" in tags else SRGB_PRIMARIES

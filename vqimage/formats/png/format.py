@@ -4,7 +4,8 @@ from vqimage.formats.base import Format
 from vqimage.formats.limits import LONGEST_SIDE
 from vqimage.formats.png import coding
 from vqimage.formats.png.read import read_png
-from vqimage.formats.png.write import write_png, write_true_color_png
+from vqimage.formats.png.true_color import write_stored
+from vqimage.formats.png.write import write_png
 
 PNG = Format(
     name="png",
@@ -19,6 +20,6 @@ PNG = Format(
     remap=coding.remap,
     code=coding.code,
     write=write_png,
-    write_true_color=write_true_color_png,
+    write_stored=write_stored,
     read=read_png,
 )

@@ -13,7 +13,9 @@ from vqimage.color.pixels import packed, unpacked
 from vqimage.color.raster import eight_bits, to_rgba
 from vqimage.core.arrays import Array, Bytes
 from vqimage.core.errors import FileError
+from vqimage.formats.picture import Stored
 from vqimage.formats.png.filter_kernel import unfilter
+from vqimage.palette.palette import MOST_COLORS
 
 GREY, RGB, INDEXED, GREY_ALPHA, RGBA = 0, 2, 3, 4, 6
 CHANNELS = {GREY: 1, RGB: 3, INDEXED: 1, GREY_ALPHA: 2, RGBA: 4}
@@ -35,21 +37,24 @@ class Layout(NamedTuple):
     curve: Bytes | None = None
     """The 8-bit value for each 16-bit colour value, where plain scaling won't do."""
 
-    def decode(self, stream: Sequence[memoryview], width: int, height: int) -> Bytes:
-        samples = self._samples(stream, width, height)
+    def pixels(self, samples: Array) -> Bytes:
         if self.color_type == INDEXED:
-            return self._look_up(samples[..., 0])
+            return unpacked(packed(self.colors(MOST_COLORS))[samples[..., 0]])
         colors = 3 if self.color_type & RGB else 1
         values = eight_bits(samples, self.depth)
         if self.curve is not None:
             values[..., :colors] = self.curve[samples[..., :colors]]
         pixels = to_rgba(values)
-        if self.color_type in (GREY, RGB) and len(self.transparency) == 2 * colors:
-            key = np.frombuffer(self.transparency, ">u2") & ((1 << self.depth) - 1)
-            pixels[(samples == key).all(axis=2), 3] = 0
+        if key := self._key():
+            pixels[(samples == np.frombuffer(key, ">u2")).all(axis=2), 3] = 0
         return pixels
 
-    def _samples(self, stream: Sequence[memoryview], width: int, height: int) -> Array:
+    def stored(self, samples: Array) -> Stored:
+        palette = self.colors(int(samples.max()) + 1)[: 1 << self.depth] if self.color_type == INDEXED else None
+        return Stored(samples, self.depth, palette, self._key())
+
+    def samples(self, stream: Sequence[memoryview], width: int, height: int) -> Array:
+        """(H, W, channels), as the file has them."""
         channels = CHANNELS[self.color_type]
         passes = [
             (np.s_[top::down, left::across], len(range(top, height, down)), len(range(left, width, across)))
@@ -82,15 +87,16 @@ class Layout(NamedTuple):
         shifts = np.arange(8 - self.depth, -1, -self.depth, dtype=np.uint8)
         return (lines[..., None] >> shifts & ((1 << self.depth) - 1)).reshape(len(lines), -1)
 
-    def _look_up(self, indices: Bytes) -> Bytes:
-        entries = min(len(self.palette) // 3, 256)
-        if indices.max() >= entries:
-            raise FileError(f"the PNG file is damaged: a pixel points past the {entries} entries of its palette")
-        return unpacked(packed(self.colors())[indices])
+    def _key(self) -> bytes:
+        """The samples that stand for a transparent pixel."""
+        if self.color_type not in (GREY, RGB) or len(self.transparency) != 2 * CHANNELS[self.color_type]:
+            return b""
+        return (np.frombuffer(self.transparency, ">u2") & ((1 << self.depth) - 1)).astype(">u2").tobytes()
 
-    def colors(self) -> Bytes:
-        """The palette as RGBA."""
-        colors = np.full((len(self.palette) // 3, 4), 255, np.uint8)
-        colors[:, :3] = np.frombuffer(self.palette, np.uint8, 3 * len(colors)).reshape(-1, 3)
-        colors[: len(self.transparency), 3] = np.frombuffer(self.transparency[: len(colors)], np.uint8)
+    def colors(self, least: int = 0) -> Bytes:
+        """The palette as RGBA, filled up to `least` entries with opaque black, which an index past its end means."""
+        count = min(len(self.palette) // 3, MOST_COLORS)
+        colors = np.zeros((max(count, least), 4), np.uint8)
+        colors[:count, :3] = np.frombuffer(self.palette, np.uint8, 3 * count).reshape(-1, 3)
+        colors[:, 3] = np.frombuffer(self.transparency[:count].ljust(len(colors), b"\xff"), np.uint8)
         return colors

@@ -7,13 +7,12 @@ import deflate
 import numpy as np
 
 from vqimage.animation.frames import Subframe
-from vqimage.color.pixels import is_opaque
 from vqimage.core.arrays import Bytes
 from vqimage.formats.base import CodingEffort
 from vqimage.formats.picture import Picture, Tags
 from vqimage.formats.png.chunks import ANIMATION_CONTROL, FRAME_CONTROL, HEADER, SIGNATURE, Chunk, write_chunk
 from vqimage.formats.png.deflate_writer import zlib_stream
-from vqimage.formats.png.raster import CHANNELS, INDEXED, RGB, RGBA
+from vqimage.formats.png.raster import INDEXED
 
 # Below this, libdeflate may find a shorter parse than the search did.
 GRAPHIC_BITS_A_PIXEL = 0.8
@@ -48,15 +47,6 @@ def write_png(subframes: Iterable[Subframe], picture: Picture, effort: CodingEff
         else:
             chunks.append((b"fdAT", next(numbers).to_bytes(4) + _smallest_stream(subframe, {depth}, effort)[1]))
     return _file(HEADER.pack(width, height, depth, INDEXED, 0, 0, 0), picture.tags, chunks)
-
-
-def write_true_color_png(picture: Picture) -> bytes:
-    """A still with all its colours."""
-    height, width, _ = picture.pixels.shape
-    color_type = RGB if is_opaque(picture.pixels) else RGBA
-    samples = picture.pixels[..., : CHANNELS[color_type]]
-    stream = deflate.zlib_compress(_lines(samples.reshape(height, -1), 8, UP_FILTER))
-    return _file(HEADER.pack(width, height, 8, color_type, 0, 0, 0), picture.tags, [(b"IDAT", bytes(stream))])
 
 
 def _file(header: bytes, tags: Tags, body: list[Chunk]) -> bytes:

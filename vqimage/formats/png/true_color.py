@@ -1,0 +1,88 @@
+"""Writes a still's samples as they are: in full colour, in grey, or as indices that must not be renumbered."""
+
+from collections.abc import Iterator
+
+import deflate
+import numpy as np
+
+from vqimage.core.arrays import Bytes, Integers
+from vqimage.core.threads import in_parallel
+from vqimage.formats.base import CodingEffort
+from vqimage.formats.picture import Picture, Stored
+from vqimage.formats.png import filter_kernel
+from vqimage.formats.png.chunks import HEADER, SIGNATURE, Chunk, write_chunk
+from vqimage.formats.png.raster import DEPTHS, GREY, GREY_ALPHA, INDEXED, RGB, RGBA
+
+COLOR_TYPES = {1: GREY, 2: GREY_ALPHA, 3: RGB, 4: RGBA}
+NONE, SUB, UP, AVERAGE, PAETH = range(5)
+TRIAL_LEVEL = 6
+# Filters are tried on about so many bytes of a large image, in bands of so many rows.
+TRIAL_BYTES, BAND_ROWS = 1 << 19, 32
+# Filters whose trial is within this ratio of the best get a full try too, as far as the effort allows.
+CLOSE_TRIAL = 1.12
+# An exact file has only its coding to gain by, so so many times more bytes get the slowest level.
+EXACT_DEFLATE_FACTOR = 128
+
+
+def write_stored(stored: Stored, picture: Picture, effort: CodingEffort) -> bytes:
+    """A program reads the same numbers from the file. `picture` gives the metadata."""
+    height, width, channels = stored.samples.shape
+    body: list[Chunk] = [(b"tRNS", stored.key)] if stored.key else []
+    color_type, depths = COLOR_TYPES[channels], [stored.depth]
+    if (colors := stored.palette) is not None:
+        alpha = colors[:, 3].tobytes().rstrip(b"\xff")
+        body = [(b"PLTE", colors[:, :3].tobytes()), *[(b"tRNS", alpha)] * bool(alpha)]
+        color_type, depths = INDEXED, [depth for depth in DEPTHS[INDEXED] if len(colors) <= 1 << depth]
+
+    depth, stream = _smallest_stream(stored, depths, effort)
+    header = HEADER.pack(width, height, depth, color_type, 0, 0, 0)
+    tags = [*stored.color, *picture.tags.resolution, *picture.tags.private]
+    chunks = [(b"IHDR", header), *tags, *body, (b"IDAT", stream), (b"IEND", b"")]
+    return b"".join([SIGNATURE, *(write_chunk(*chunk) for chunk in chunks)])
+
+
+def write_true_color_png(picture: Picture) -> bytes:
+    """A still with all its colours, quickly."""
+    return write_stored(Stored.of_pixels(picture.pixels, picture.tags.color), picture, CodingEffort())
+
+
+def _smallest_stream(stored: Stored, depths: list[int], effort: CodingEffort) -> tuple[int, bytes]:
+    """The bits a sample, and the pixel data."""
+    rows = {depth: _rows(stored, depth) for depth in depths}
+    steps = {depth: max(stored.samples.shape[2] * depth // 8, 1) for depth in depths}
+    forms = [(depth, filters) for depth in depths for filters in _filter_choices(rows[depth], steps[depth])]
+    height, row_bytes = rows[depths[0]].shape
+    every = -(-height * row_bytes // TRIAL_BYTES)
+    tried = np.flatnonzero(np.arange(height) // BAND_ROWS % every == every // 2 % -(-height // BAND_ROWS))
+
+    def stream(form: tuple[int, Bytes], numbers: Integers, level: int) -> bytes:
+        depth, filters = form
+        return bytes(deflate.zlib_compress(filter_kernel.filtered(rows[depth], steps[depth], filters, numbers), level))
+
+    sizes = in_parallel(lambda form: len(stream(form, tried, TRIAL_LEVEL)), forms)
+    # The slowest level takes time for each byte that it writes, and little for a long match.
+    work = height * row_bytes // 8 + 2 * min(sizes) * height // len(tried)
+    budget = effort.deflate_bytes * EXACT_DEFLATE_FACTOR // 8
+    close = [forms[place] for place in np.argsort(sizes, kind="stable") if sizes[place] <= CLOSE_TRIAL * min(sizes)]
+    finalists, level = close[: max(budget // 2 // work, 1)], effort.deflate_level(work * 4 // EXACT_DEFLATE_FACTOR)
+    streams = in_parallel(lambda form: (form[0], stream(form, np.arange(height), level)), finalists)
+    return min(streams, key=lambda found: len(found[1]))
+
+
+def _filter_choices(rows: Bytes, step: int) -> Iterator[Bytes]:
+    """Distinct ways to give each row a filter: one for all, or each row's best by a measure."""
+    uniform = [np.full(len(rows), kind, np.uint8) for kind in (NONE, SUB, UP, PAETH)]
+    adaptive = filter_kernel.row_costs(rows, step).argmin(axis=2).astype(np.uint8)
+    yield from {filters.tobytes(): filters for filters in (*uniform, *adaptive)}.values()
+
+
+def _rows(stored: Stored, depth: int) -> Bytes:
+    values = stored.samples.reshape(len(stored.samples), -1)
+    if depth >= 8:
+        return np.ascontiguousarray(values, ">u2" if depth == 16 else np.uint8).view(np.uint8)
+    per_byte = 8 // depth
+    rows = np.zeros((len(values), -(-values.shape[1] // per_byte)), np.uint8)
+    for part in range(per_byte):
+        column = values[:, part::per_byte]
+        rows[:, : column.shape[1]] |= column << (8 - depth - depth * part)
+    return rows
