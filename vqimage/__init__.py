@@ -10,6 +10,7 @@ _HOMES = {
     "CodeBook": "core.codebook",
     "vq": "core.search",
     "KMeans": "learners.kmeans",
+    "kmeans": "learners.scipy_style",
     "Learner": "learners.base",
     "SciPyKMeans": "learners.scipy_kmeans",
     "LVQ": "learners.lvq",
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from vqimage.learners.knn import KNN as KNN
     from vqimage.learners.lvq import LVQ as LVQ
     from vqimage.learners.scipy_kmeans import SciPyKMeans as SciPyKMeans
+    from vqimage.learners.scipy_style import kmeans as kmeans
     from vqimage.palette.indexed import IndexedImage as IndexedImage
     from vqimage.palette.palette import Palette as Palette
     from vqimage.pipeline.build_palette import build_palette as build_palette

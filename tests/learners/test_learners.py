@@ -74,3 +74,9 @@ def test_a_supervised_rule_without_labels_points_to_lvq(method):
 def test_bad_arguments_are_named(method, arguments, name):
     with pytest.raises(ValueError, match=name):
         learner_for(method).learn(**{"points": [[0], [1]], "size": 2} | arguments)
+
+
+@pytest.mark.parametrize("kind", [KMeans, KNN])
+def test_a_number_that_looks_like_a_size_or_a_k_is_refused_with_the_way_to_say_it(kind):
+    with pytest.raises(TypeError, match=rf"{kind.__name__}\(rounds=.*neighbors"):
+        kind(3)

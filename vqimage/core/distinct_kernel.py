@@ -11,6 +11,11 @@ from vqimage.core.arrays import Integers
 Key = cython.fused_type(cython.uint, cython.ulonglong)
 Code = cython.fused_type(cython.uchar, cython.int)
 
+# Fibonacci hashing: the top bits of a key times 2⁶⁴ over the golden ratio.
+HASH_MULTIPLIER = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
+HASH_BITS = cython.declare(cython.int, 64)
+SLOTS_A_VALUE, SPARE_SLOTS = 2, 1024
+
 
 class Distinct(NamedTuple):
     """For each distinct value, in order of appearance."""
@@ -22,13 +27,13 @@ class Distinct(NamedTuple):
 def find_distinct(keys: cython.const[Key][::1], codes: Code[::1], limit: cython.Py_ssize_t) -> Distinct | None:
     """None as soon as there are more than `limit`. Unless `codes` is empty, it gets the number of each key's value."""
     limit = min(limit, keys.shape[0])
-    bits: cython.int = int(2 * limit + 1024).bit_length()
+    bits: cython.int = int(SLOTS_A_VALUE * limit + SPARE_SLOTS).bit_length()
     table: cython.int[::1] = np.zeros(1 << bits, np.intc)  # A number plus one, or 0 in a free slot.
+    slot_mask: cython.Py_ssize_t = table.shape[0] - 1
     values: cython.ulonglong[::1] = np.empty(limit + 1, np.ulonglong)
     found = np.zeros((2, limit + 1), np.intp)
     firsts: cython.Py_ssize_t[::1] = found[0]
     counts: cython.Py_ssize_t[::1] = found[1]
-    golden_ratio: cython.ulonglong = 0x9E3779B97F4A7C15
     size: cython.int = 0
     start: cython.Py_ssize_t = 0
     place: cython.Py_ssize_t
@@ -38,9 +43,9 @@ def find_distinct(keys: cython.const[Key][::1], codes: Code[::1], limit: cython.
             end: cython.Py_ssize_t = start + 1
             while end < keys.shape[0] and keys[end] == key:  # Graphics are mostly runs.
                 end += 1
-            slot: cython.Py_ssize_t = (key * golden_ratio) >> (64 - bits)
+            slot: cython.Py_ssize_t = (key * HASH_MULTIPLIER) >> (HASH_BITS - bits)
             while table[slot] and values[table[slot] - 1] != key:
-                slot = (slot + 1) & (table.shape[0] - 1)
+                slot = (slot + 1) & slot_mask
             if not table[slot]:
                 values[size], firsts[size] = key, start
                 size += 1

@@ -1,11 +1,12 @@
 cimport cython
+from vqimage.core.search_sizes cimport GRID_AXES
 
 @cython.final
 cdef class Grid:
     cdef double[:, ::1] entries
     cdef int[::1] cell_lists, block_lists, pool
-    cdef double[4] origin
-    cdef int[4] cells_along
+    cdef double[GRID_AXES] origin
+    cdef int[GRID_AXES] cells_along
     cdef double cell_width, cells_per_unit, squared_distance
     cdef int pool_used
 

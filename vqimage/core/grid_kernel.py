@@ -11,15 +11,17 @@ from math import prod
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrt
+from cython.cimports.vqimage.core.search_sizes import GRID_AXES, GRID_BATCH, GRID_BLOCK
 
 from vqimage.core.arrays import Array, Floats
 
 Number = cython.fused_type(cython.uchar, cython.float, cython.double)
 Real = cython.fused_type(cython.float, cython.double)
 
+# Room for the lists. When it runs out, cells use their block's longer list.
+POOL_SLOTS_A_CELL, POOL_SLOTS_AN_ENTRY = 16, 64
 
-@cython.final
-@cython.cclass
+
 class Grid:
     """A search over `entries` that is fast for points between `low` and `high`, and right for all others.
 
@@ -29,38 +31,31 @@ class Grid:
 
     def __init__(self, entries: Floats, low: Floats, high: Floats, cells: int) -> None:
         count, features = entries.shape
-        padded = np.zeros((count, 4))
+        padded = np.zeros((count, GRID_AXES))
         padded[:, :features] = entries
         self.entries = padded
 
-        extents = np.zeros(4)
+        extents = np.zeros(GRID_AXES)
         extents[:features] = high - low
         self.cell_width = _cell_width(extents, cells)
         self.cells_per_unit = 1 / self.cell_width
         along = (extents / self.cell_width).astype(np.intc) + 1
-        for axis in range(4):
+        for axis in range(GRID_AXES):
             self.origin[axis] = low[axis] if axis < features else 0
             self.cells_along[axis] = along[axis]
         self.cell_lists = np.zeros(along.prod(), np.intc)
-        self.block_lists = np.zeros(((along + 3) // 4).prod(), np.intc)
+        self.block_lists = np.zeros(((along + GRID_BLOCK - 1) // GRID_BLOCK).prod(), np.intc)
 
-        pool = np.empty(16 * cells + 64 * count, np.intc)
+        pool = np.empty(POOL_SLOTS_A_CELL * cells + POOL_SLOTS_AN_ENTRY * count, np.intc)
         pool[0] = count
         pool[1 : count + 1] = np.arange(count)
         self.pool = pool
         self.pool_used = count + 1
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def nearest(self, point: cython.p_const_double) -> cython.int:
         """The entry nearest to a point of four coordinates. Leaves the distance in `squared_distance`."""
         return self._nearest_among(self._candidates(point), point)
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _nearest_among(self, first: cython.int, point: cython.p_const_double) -> cython.int:
         best: cython.int = self.pool[first + 1]
         least: cython.double = _squared_distance(point, cython.address(self.entries[best, 0]))
@@ -74,15 +69,11 @@ class Grid:
         self.squared_distance = least
         return best
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _candidates(self, point: cython.p_const_double) -> cython.int:
-        place = cython.declare(cython.int[4])
+        place = cython.declare(cython.int[GRID_AXES])
         cell: cython.int = 0
         axis: cython.int
-        for axis in range(4):
+        for axis in range(GRID_AXES):
             position: cython.double = (point[axis] - self.origin[axis]) * self.cells_per_unit
             if not 0 <= position < self.cells_along[axis]:  # Also true of NaN.
                 return 0
@@ -92,32 +83,26 @@ class Grid:
             self.cell_lists[cell] = self._fill_cell(place)
         return self.cell_lists[cell]
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _fill_cell(self, place: cython.p_const_int) -> cython.int:
-        corner = cython.declare(cython.int[4])
+        corner = cython.declare(cython.int[GRID_AXES])
         block: cython.int = 0
         axis: cython.int
-        for axis in range(4):
-            corner[axis] = place[axis] // 4 * 4
-            block = block * ((self.cells_along[axis] + 3) // 4) + place[axis] // 4
+        for axis in range(GRID_AXES):
+            corner[axis] = place[axis] // GRID_BLOCK * GRID_BLOCK
+            block = block * ((self.cells_along[axis] + GRID_BLOCK - 1) // GRID_BLOCK) + place[axis] // GRID_BLOCK
         if self.block_lists[block] == 0:
-            self.block_lists[block] = self._narrow(0, corner, 4)
+            self.block_lists[block] = self._narrow(0, corner, GRID_BLOCK)
         return self._narrow(self.block_lists[block], place, 1)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _narrow(self, parent: cython.int, place: cython.p_const_int, cells_wide: cython.int) -> cython.int:
         """A new list without the entries that the one nearest to a box's centre beats all over that box."""
         count: cython.int = self.pool[parent]
         if count == 1 or self.pool_used + count + 1 > self.pool.shape[0]:
             return parent
-        centre = cython.declare(cython.double[4])
-        reach = cython.declare(cython.double[4])
+        centre = cython.declare(cython.double[GRID_AXES])
+        reach = cython.declare(cython.double[GRID_AXES])
         axis: cython.int
-        for axis in range(4):
+        for axis in range(GRID_AXES):
             half: cython.double = 0.5 * min(cells_wide, self.cells_along[axis] - place[axis]) * self.cell_width
             centre[axis] = self.origin[axis] + place[axis] * self.cell_width + half
             # A little more than half, so that rounding never drops an entry that ties.
@@ -136,7 +121,7 @@ class Grid:
         for slot in range(parent + 1, parent + 1 + count):
             entry: cython.int = self.pool[slot]
             swing: cython.double = 0  # How much of the leader's lead the box's best corner takes back.
-            for axis in range(4):
+            for axis in range(GRID_AXES):
                 swing += 2 * reach[axis] * abs(self.entries[entry, axis] - self.entries[leader, axis])
             distance = _squared_distance(centre, cython.address(self.entries[entry, 0]))
             self.pool[end] = entry
@@ -149,14 +134,14 @@ class Grid:
 def search(grid: Grid, points: cython.const[Number][:, ::1], codes: cython.int[::1], distances: Real[::1]) -> None:
     """Fill in each point's nearest entry and the distance to it."""
     # Each step takes a batch of points, so that their waits for memory overlap.
-    batch: cython.double[:, ::1] = np.zeros((64, 4))
-    lists = cython.declare(cython.int[64])
-    start: cython.Py_ssize_t
+    batch: cython.double[:, ::1] = np.zeros((GRID_BATCH, GRID_AXES))
+    lists = cython.declare(cython.int[GRID_BATCH])
+    start: cython.Py_ssize_t = 0
     row: cython.Py_ssize_t
     axis: cython.Py_ssize_t
     with cython.nogil:
-        for start in range(0, points.shape[0], 64):
-            rows: cython.Py_ssize_t = min(64, points.shape[0] - start)
+        while start < points.shape[0]:
+            rows: cython.Py_ssize_t = min(GRID_BATCH, points.shape[0] - start)
             for axis in range(points.shape[1]):
                 for row in range(rows):
                     batch[row, axis] = points[start + row, axis]
@@ -165,6 +150,7 @@ def search(grid: Grid, points: cython.const[Number][:, ::1], codes: cython.int[:
             for row in range(rows):
                 codes[start + row] = grid._nearest_among(lists[row], cython.address(batch[row, 0]))
                 distances[start + row] = sqrt(grid.squared_distance)
+            start += rows
 
 
 @cython.cfunc
@@ -174,7 +160,7 @@ def search(grid: Grid, points: cython.const[Number][:, ::1], codes: cython.int[:
 def _squared_distance(first: cython.p_const_double, second: cython.p_const_double) -> cython.double:
     total: cython.double = (first[0] - second[0]) * (first[0] - second[0])
     axis: cython.int
-    for axis in range(1, 4):
+    for axis in range(1, GRID_AXES):
         total += (first[axis] - second[axis]) * (first[axis] - second[axis])
     return total
 

@@ -1,4 +1,4 @@
-"""The k nearest entries, exactly. A k-d tree or a matrix product proposes candidates, and one ranking decides.
+"""The k nearest entries, exactly. A k-d tree or a matrix product proposes candidates, and one exact top k decides.
 
 So every strategy gives the same answer, ties included, and none loses the digits of points far from the origin.
 """
@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from vqimage.core.arrays import Floats, Integers
-from vqimage.core.ranking_kernel import Ranking
 from vqimage.core.threads import in_parallel, spans
+from vqimage.core.top_k_kernel import TopK, factors
 
 TREE_MOST_FEATURES = 8
 TREE_PAYS_FROM_POINTS = 64
@@ -48,7 +48,7 @@ def by_tree(points: Floats, entries: Floats, k: int) -> Found:
             return by_product(chunk, entries, k)
         codes, squares = np.empty((len(chunk), k), np.intc), np.empty((len(chunk), k))
         distances, candidates = tree.query(chunk, asked)
-        Ranking(chunk, entries, codes, squares).consider(candidates)
+        TopK(chunk, entries, codes, squares).consider(candidates)
         # Where the last candidate ties with the kth, the tree may have left out a lower index.
         unsure = np.flatnonzero(distances[:, -1] <= distances[:, k - 1] * (1 + 1e-9))
         for some in spans(len(unsure), max(TREE_CHUNK * k // asked, 1)):
@@ -65,30 +65,19 @@ def by_product(points: Floats, entries: Floats, k: int) -> Found:
     centre = np.median(entries[:: len(entries) // 64 + 1], axis=0)
     reach = max(max(rows.max() - centre.min(), centre.max() - rows.min()) for rows in (points, entries))
     unit = float(np.clip(reach, 1e-150, 1e300))
-    columns = _extended(entries, centre, unit)
-    columns[:, :-2] *= -2
-    columns[:, [-2, -1]] = columns[:, [-1, -2]]  # So that each squared length meets a 1.
+    columns = factors(entries, centre, unit, True)
     tiles = spans(len(entries), TILE_ENTRIES)
 
     def search(span: slice) -> None:
-        ranking = Ranking(points[span], entries, codes[span], squares[span])
-        rows = _extended(points[span], centre, unit)
+        top_k = TopK(points[span], entries, codes[span], squares[span])
+        rows = factors(points[span], centre, unit, False)
         for tile in tiles:
-            ranking.sift(rows @ columns[tile].T, tile.start, unit * unit)
+            top_k.sift(rows @ columns[tile].T, tile.start, unit * unit)
 
     chunks = spans(len(points), TILE_POINTS * (1 if len(tiles) > 1 else 4))
     with _one_blas_thread() if len(chunks) > 1 else nullcontext():
         in_parallel(search, chunks)
     return codes, squares
-
-
-def _extended(rows: Floats, centre: Floats, unit: float) -> Floats:
-    """Centred and scaled rows, each followed by a little less than its squared length, and by 1."""
-    extended = np.ones((len(rows), rows.shape[1] + 2), np.float32)
-    moved = extended[:, :-2]
-    np.multiply(rows - centre, 1 / unit, out=moved, casting="same_kind")
-    extended[:, -2] = np.einsum("ij,ij->i", moved, moved) * (1 - 4 * (rows.shape[1] + 4) * np.finfo(np.float32).eps)
-    return extended
 
 
 def _one_blas_thread() -> AbstractContextManager[object]:

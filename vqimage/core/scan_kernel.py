@@ -7,6 +7,7 @@ Points go in blocks with one feature of all of them side by side, so that the co
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, sqrt
+from cython.cimports.vqimage.core.search_sizes import SCAN_LANES
 
 Number = cython.fused_type(cython.uchar, cython.float, cython.double)
 Real = cython.fused_type(cython.float, cython.double)
@@ -19,15 +20,15 @@ def search(
     distances: Real[::1],
 ) -> None:
     """Fill in each point's nearest entry and the distance to it."""
-    block: cython.double[:, ::1] = np.zeros((points.shape[1], 32))
-    least = cython.declare(cython.double[32])
-    best = cython.declare(cython.longlong[32])
-    start: cython.Py_ssize_t
+    block: cython.double[:, ::1] = np.zeros((points.shape[1], SCAN_LANES))
+    least = cython.declare(cython.double[SCAN_LANES])
+    best = cython.declare(cython.longlong[SCAN_LANES])
+    start: cython.Py_ssize_t = 0
     lane: cython.Py_ssize_t
     feature: cython.Py_ssize_t
     with cython.nogil:
-        for start in range(0, points.shape[0], 32):
-            lanes: cython.Py_ssize_t = min(32, points.shape[0] - start)
+        while start < points.shape[0]:
+            lanes: cython.Py_ssize_t = min(SCAN_LANES, points.shape[0] - start)
             for lane in range(lanes):
                 for feature in range(points.shape[1]):
                     block[feature, lane] = points[start + lane, feature]
@@ -35,6 +36,7 @@ def search(
             for lane in range(lanes):
                 codes[start + lane] = cython.cast(cython.int, best[lane])
                 distances[start + lane] = sqrt(least[lane])
+            start += lanes
 
 
 @cython.cfunc
@@ -47,19 +49,19 @@ def _search_block(
     least: cython.p_double,
     best: cython.p_longlong,
 ) -> cython.void:
-    total = cython.declare(cython.double[32])
+    total = cython.declare(cython.double[SCAN_LANES])
     entry: cython.Py_ssize_t
     feature: cython.Py_ssize_t
     lane: cython.Py_ssize_t
-    for lane in range(32):
+    for lane in range(SCAN_LANES):
         least[lane], best[lane] = INFINITY, 0
     for entry in range(entries.shape[0]):
-        for lane in range(32):
+        for lane in range(SCAN_LANES):
             total[lane] = 0
         for feature in range(entries.shape[1]):
-            for lane in range(32):
-                gap: cython.double = block[feature * 32 + lane] - entries[entry, feature]
+            for lane in range(SCAN_LANES):
+                gap: cython.double = block[feature * SCAN_LANES + lane] - entries[entry, feature]
                 total[lane] += gap * gap
-        for lane in range(32):
+        for lane in range(SCAN_LANES):
             best[lane] = entry if total[lane] < least[lane] else best[lane]
             least[lane] = min(least[lane], total[lane])

@@ -1,4 +1,4 @@
-"""The nearest-entry search that learning, mapping and classifying share.
+"""The exact nearest-entry search.
 
 Every strategy sums the same float64 squares in the same order, so all give the same answer.
 """
@@ -24,11 +24,12 @@ CHUNK_VALUES = 1 << 17
 KERNEL_TYPES = (np.uint8, np.float32, np.float64)
 
 
-def vq(obs: object, code_book: object) -> tuple[Integers, Floats]:
+def vq(obs: object, code_book: object, check_finite: bool = True) -> tuple[Integers, Floats]:
     """Each observation's nearest entry of `code_book`, and the Euclidean distance to it.
 
     The contract is that of `scipy.cluster.vq.vq`: ties go to the lowest index, and distances are float32 if both
-    arrays fit that type and one has it. Integers, uint8 among them, are taken as they are.
+    arrays fit that type and one has it. Integers, uint8 among them, are taken as they are. `check_finite` changes
+    nothing: NaN and infinity show in the distances at no cost, so they are always refused.
 
     >>> vq([[0, 1], [9, 9]], [[0, 0], [6, 5]])
     (array([0, 1], dtype=int32), array([1., 5.]))

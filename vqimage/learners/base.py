@@ -1,11 +1,12 @@
 """What a learner is, and the steps that learners share."""
 
-from abc import ABC, abstractmethod
-from typing import Protocol, runtime_checkable
+from abc import ABCMeta, abstractmethod
+from dataclasses import fields, is_dataclass
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from vqimage.core.arrays import Array, Floats, Integers, as_points, require_finite, require_whole, sums_by
+from vqimage.core.arrays import Array, Floats, Integers, as_points, as_weights, distinct_rows, require_whole, sums_by
 from vqimage.core.codebook import CodeBook
 
 
@@ -22,7 +23,19 @@ class Learner(Protocol):
         """
 
 
-class Clusterer(ABC):
+class _SettingsByName(ABCMeta):
+    """`KMeans(8)` and `KNN(3)` look like a size and a k, so the error says where those go."""
+
+    def __call__(cls, *by_position: object, **settings: object) -> Any:
+        if by_position and is_dataclass(cls) and all(field.kw_only for field in fields(cls)):
+            raise TypeError(
+                f"{cls.__name__}({by_position[0]!r}) is unclear: write {cls.__name__}(rounds=...) for the rounds. "
+                "The number of entries is the size of learn() or Classifier, and k is Classifier(neighbors=...)"
+            )
+        return super().__call__(*by_position, **settings)
+
+
+class Clusterer(metaclass=_SettingsByName):
     """A learner that knows nothing of classes: given labels, it learns each class apart."""
 
     @abstractmethod
@@ -36,7 +49,7 @@ class Clusterer(ABC):
         points, weights, labels = checked(points, weights, labels)
         if labels is None:
             return CodeBook(self.cluster(points, weights, size))
-        places = np.unique(points, axis=0, return_inverse=True)[1].ravel()
+        places = distinct_rows(points)[1]
         counted = _not_outvoted(places, weights, labels)
         classes = np.unique(labels[counted])
         members = [counted & (labels == label) for label in classes]
@@ -56,16 +69,12 @@ def _not_outvoted(places: Integers, weights: Floats, labels: Array) -> Array:
 def checked(points: object, weights: object, labels: object) -> tuple[Floats, Floats, Array | None]:
     """A learner's arguments as arrays that are safe for kernels, without the points that weigh nothing."""
     rows = as_points(points, "points")
-    amounts = np.ones(len(rows)) if weights is None else np.asarray(weights, np.float64)
+    amounts = as_weights(weights, len(rows), "weights")
     classes = None if labels is None else np.asarray(labels)
-    for name, values in (("weights", amounts), ("labels", classes)):
-        if values is not None and values.shape != (len(rows),):
-            raise ValueError(f"{name} must have the shape ({len(rows)},), one for each point, not {values.shape}")
-    require_finite(amounts, "weights")
+    if classes is not None and classes.shape != (len(rows),):
+        raise ValueError(f"labels must have the shape ({len(rows)},), one for each point, not {classes.shape}")
     if classes is not None and classes.dtype.kind in "fO" and np.any((classes != classes) | (classes == None)):  # noqa: E711
         raise ValueError("labels contains NaN or None")
-    if amounts.min() < 0 or amounts.max() == 0:
-        raise ValueError("weights must not be negative or all zero")
     counted = slice(None) if amounts.all() else amounts > 0
     return (rows[counted], np.ascontiguousarray(amounts[counted]), None if classes is None else classes[counted])
 

@@ -1,4 +1,4 @@
-"""Weighted k-means: a good start, then Lloyd's rounds with over-relaxation. Nothing here is random.
+"""Weighted k-means: a divisive start, then Lloyd's rounds with over-relaxation. Nothing here is random.
 
 The start splits the points along principal axes (Orchard and Bouman, "Color quantization of images", 1991) into too
 many clusters, and merges the surplus away. That ends about 2% lower in error than splitting alone.
@@ -18,7 +18,7 @@ OVERSHOOT = 1.8
 SURPLUS = 1.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class KMeans(Clusterer):
     """Lowers the weighted sum of squared distances, for at most `rounds` rounds.
 
@@ -30,12 +30,14 @@ class KMeans(Clusterer):
 
     def cluster(self, points: Floats, weights: Floats, size: int) -> Floats:
         require_whole(self.rounds, "rounds", 0)
-        return reseed_empty(
-            _lloyd(good_start(points, weights, size), points, weights, self.rounds), points, weights, size
-        )
+        return self.refine(divisive_start(points, weights, size), points, weights, size)
+
+    def refine(self, entries: Floats, points: Floats, weights: Floats, size: int) -> Floats:
+        """Lloyd's rounds on `entries`, in place, and then the reseeding of empty clusters up to `size`."""
+        return reseed_empty(_lloyd(entries, points, weights, self.rounds), points, weights, size)
 
 
-def good_start(points: Floats, weights: Floats, size: int) -> Floats:
+def divisive_start(points: Floats, weights: Floats, size: int) -> Floats:
     entries = split_means(points, weights, min(int(size * SURPLUS), len(points)))
     if len(entries) <= size:
         return entries

@@ -6,6 +6,7 @@ from heapq import heappop, heappush
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, sqrt
+from cython.cimports.vqimage.learners.split_sizes import LAST_SLAB, SLABS
 
 from vqimage.core.arrays import Floats
 
@@ -188,9 +189,9 @@ class _Splitter:
 
     @cython.cfunc
     def _find_cut(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, cut: cython.p_double) -> cython.double:
-        """Set `cut` to the best of 31 heights, and return by how much it lowers the squared error."""
-        masses = cython.declare(cython.double[32])
-        moments = cython.declare(cython.double[32])
+        """Set `cut` to the best height between two slabs, and return by how much it lowers the squared error."""
+        masses = cython.declare(cython.double[SLABS])
+        moments = cython.declare(cython.double[SLABS])
         low: cython.double = self.heights[start]
         high: cython.double = low
         total: cython.double = 0
@@ -201,21 +202,21 @@ class _Splitter:
             total += self.weights[row]
         if not 1e-300 < high - low < 1e300:
             return 0
-        for slab in range(32):
+        for slab in range(SLABS):
             masses[slab] = moments[slab] = 0
-        slabs_per_unit: cython.double = 31.999 / (high - low)
+        slabs_per_unit: cython.double = (SLABS - 0.001) / (high - low)
         for row in range(start, end):
-            slab = cython.cast(cython.int, (self.heights[row] - low) * slabs_per_unit) & 31
+            slab = cython.cast(cython.int, (self.heights[row] - low) * slabs_per_unit) & LAST_SLAB
             masses[slab] += self.weights[row]
             moments[slab] += self.weights[row] * self.heights[row]
 
         best: cython.double = 0
         mass: cython.double = 0
         moment: cython.double = 0
-        for slab in range(31):
+        for slab in range(LAST_SLAB):
             mass += masses[slab]
             moment += moments[slab]
-            gain: cython.double = moment * moment * (1 / mass + 1 / max(total - mass, masses[31]))
+            gain: cython.double = moment * moment * (1 / mass + 1 / max(total - mass, masses[LAST_SLAB]))
             if gain > best:
                 best, cut[0] = gain, low + (slab + 1) / slabs_per_unit
         return best

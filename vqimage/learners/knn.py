@@ -11,14 +11,14 @@ from vqimage.learners.base import Clusterer, checked, reseed_empty
 from vqimage.learners.kmeans import KMeans
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CentralRows(Clusterer):
     """The row nearest to each k-means entry, after `rounds` rounds."""
 
     rounds: int = 12
 
     def cluster(self, points: Floats, weights: Floats, size: int) -> Floats:
-        means = KMeans(self.rounds).cluster(points, weights, size)
+        means = KMeans(rounds=self.rounds).cluster(points, weights, size)
         codes, distances = nearest(points, means)
         order = np.lexsort([distances, codes])
         closest = order[np.flatnonzero(np.diff(codes[order], prepend=-1))]

@@ -1,11 +1,11 @@
 """Learning vector quantization: entries move, one row at a time, toward their own class and away from others.
 
-The rules are Kohonen's ("Self-Organizing Maps", chapter 6), Sato and Yamada's (GLVQ, 1995), and Schneider, Biehl and
-Hammer's (GMLVQ, 2009). docs/methods.md gives their formulas.
+The rules are Kohonen's ("Self-Organizing Maps", chapter 6), Sato and Yamada's (GLVQ, 1995), Hammer and Villmann's
+(GRLVQ, 2002), and Schneider, Biehl and Hammer's (GMLVQ and LGMLVQ, 2009). docs/methods.md gives their formulas.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from typing import NamedTuple
 
@@ -13,9 +13,11 @@ import numpy as np
 
 from vqimage.core.arrays import Array, Floats, Integers, require_whole
 from vqimage.core.codebook import CodeBook, Epoch
-from vqimage.learners import lvq_kernel
 from vqimage.learners.base import checked, draw, reseed_empty
+from vqimage.learners.kmeans import KMeans
 from vqimage.learners.knn import CentralRows
+from vqimage.learners.lvq_kernel import Settings, Trainer
+from vqimage.learners.metric import METRIC_RULES, MetricTraining, with_projection
 
 
 class _Rule(NamedTuple):
@@ -30,7 +32,9 @@ RULES = {
     "lvq2.1": _Rule("lvq2.1", 0.02, 10),
     "lvq3": _Rule("lvq3", 0.05, 30),
     "glvq": _Rule("glvq", 0.5, 20),
+    "grlvq": _Rule("glvq", 0.5, 20),
     "gmlvq": _Rule("glvq", 0.5, 20),
+    "lgmlvq": _Rule("glvq", 0.5, 20),
 }
 BEST_GENERAL_RULE = "glvq"
 COMPETITIVE_LEARNING = _Rule("competitive", 0.08, 10)
@@ -38,18 +42,20 @@ COMPETITIVE_LEARNING = _Rule("competitive", 0.08, 10)
 DRAWS_AN_ENTRY = 60
 FULL_RATE_ROWS_AN_ENTRY = 20
 RAN_AWAY = 1e150
-PROJECTION_RATE = 0.01
-PROJECTION_STEPS_AN_EPOCH, PROJECTION_LEAST_BATCH = 50, 32
+START_ROUNDS = 4
+# A metric that drops needless features may cost this share of the training rows, and still be the better one.
+METRIC_SLACK = 0.05
 
 
 @dataclass(frozen=True)
 class LVQ:
-    """`rule` is "lvq1", "olvq1", "lvq2.1", "lvq3", "glvq", "gmlvq", or "lvq" for the best general choice.
+    """`rule` is "lvq1", "olvq1", "lvq2.1", "lvq3", "glvq", "grlvq", "gmlvq", "lgmlvq", or "lvq" for GLVQ.
 
     Without labels only "lvq" works: nothing repels, which is competitive learning. The `rate` falls linearly over
     the `epochs`. Each rule has its own defaults for both, with a lower rate where an entry has many rows.
     `callback` gets each `Epoch` as it ends. `window` and `epsilon` belong to LVQ2.1 and LVQ3, and `steepness` to GLVQ
-    and GMLVQ.
+    and the three rules that learn a metric. Of those, `rank` limits the matrices' rows, `sparsity` is the penalty on
+    using many features, and `matrix_for` says whether LGMLVQ has a matrix for each "class" or each "entry".
 
     >>> LVQ("lvq1").learn([[0], [1], [8], [9]], 2, labels=["a", "a", "b", "b"]).vectors.round(1).ravel()
     array([0.5, 8.5])
@@ -63,24 +69,36 @@ class LVQ:
     steepness: float = 11.0
     callback: Callable[[Epoch], object] | None = None
     random_state: int | None = 0
+    _: KW_ONLY
+    rank: int | None = None
+    sparsity: float | None = None
+    matrix_for: str = "class"
 
     def __post_init__(self) -> None:
         if self.rule not in ("lvq", *RULES):
             raise ValueError(f"rule must be one of lvq, {', '.join(RULES)}, not {self.rule!r}")
         if self.epochs is not None:
             require_whole(self.epochs, "epochs", 0)
-        for name, limit in (("rate", 1), ("window", 1), ("epsilon", 1), ("steepness", np.inf)):
-            value = (self.rate or 0) if name == "rate" else getattr(self, name)
+        if self.rank is not None:
+            require_whole(self.rank, "rank", 1)
+        if self.matrix_for not in ("class", "entry"):
+            raise ValueError(f"matrix_for must be class or entry, not {self.matrix_for!r}")
+        for name, limit in (("rate", 1), ("window", 1), ("epsilon", 1), ("steepness", np.inf), ("sparsity", np.inf)):
+            value = (getattr(self, name) or 0) if name in ("rate", "sparsity") else getattr(self, name)
             if not (isinstance(value, Real) and 0 <= float(value) < limit):
                 raise ValueError(f"{name} must be a number of at least 0 and less than {limit}, not {value!r}")
 
     def learn(
         self, points: Floats, size: int, *, weights: Floats | None = None, labels: Array | None = None
     ) -> CodeBook:
-        """Train entries that start as well-spread rows of their own class."""
+        """Train entries that start as well-spread rows of their own class, or as means where a metric is learned."""
         require_whole(size, "size", 1)
         points, weights, labels = checked(points, weights, labels)
-        start = CentralRows(rounds=0 if labels is None else 4).learn(points, size, weights=weights, labels=labels)
+        # An entry hardly moves along features of no relevance, and a mean is typical there where a row is not.
+        starter = KMeans if self.rule in METRIC_RULES else CentralRows
+        start = starter(rounds=0 if labels is None else START_ROUNDS).learn(
+            points, size, weights=weights, labels=labels
+        )
         book = self.train(start, points, weights=weights, labels=labels)
         if labels is None:
             return CodeBook(reseed_empty(book.vectors, points, weights, size), history=book.history)
@@ -94,41 +112,64 @@ class LVQ:
         start.check_features(points, "points")
         if labels is None and self.rule != "lvq":
             raise ValueError(f"{self.rule} needs labels; without them, use lvq")
-        if start.projection is not None and self.rule != "gmlvq":
-            raise ValueError("start has a projection, which only gmlvq can train")
+        if start.projection is not None and start.projection.ndim != METRIC_RULES.get(self.rule):
+            raise ValueError(f"start has a projection of a kind that {self.rule} cannot train")
         rule = COMPETITIVE_LEARNING if labels is None else RULES[BEST_GENERAL_RULE if self.rule == "lvq" else self.rule]
-        draws = len(points) if np.ptp(weights) == 0 else max(len(points), DRAWS_AN_ENTRY * len(start))
+        draws = _draws_an_epoch(weights, len(start), labelled=labels is not None)
         # The more rows pull at an entry, the smaller must each step be, or the noise throws it out of its class.
-        calm = 1 if labels is None else min(1, FULL_RATE_ROWS_AN_ENTRY * len(start) / draws)
-        first_rate = rule.rate * calm if self.rate is None else self.rate
+        damping = 1 if labels is None else min(1, FULL_RATE_ROWS_AN_ENTRY * len(start) / draws)
+        first_rate = rule.rate * damping if self.rate is None else self.rate
         epochs = rule.epochs if self.epochs is None else self.epochs
 
         entry_classes, classes = _numbered(start, labels, len(points))
-        settings = lvq_kernel.Settings(rule.step, first_rate, self.window, self.epsilon, self.steepness)
-        training = (_MatrixTraining if self.rule == "gmlvq" else _Training)(start, entry_classes, settings)
+        settings = Settings(rule.step, first_rate, self.window, self.epsilon, self.steepness)
+        trainer, metric = Trainer(start.vectors, entry_classes, settings), None
+        if self.rule in METRIC_RULES:
+            if start.projection is None:
+                owners = entry_classes if self.matrix_for == "class" else np.arange(len(start))
+                start = with_projection(start, self.rule, self.rank, owners, points)
+            metric = MetricTraining(trainer, start, len(points), draws, self.sparsity)
+
         generator = np.random.default_rng(self.random_state)
-        books, history = [start], []
+        states, history = [(start.vectors, start.projection)], []
         for number in range(epochs):
-            rate = first_rate * (1 - number / epochs)
+            left = 1 - number / epochs
             order = generator.permutation(draw(weights, draws, generator))
-            history.append(Epoch(number, rate, training.run(points[order], classes[order], rate) / draws))
+            errors = trainer.train(
+                points[order], classes[order], first_rate * left, left * metric.rate if metric else 0
+            )
+            history.append(Epoch(number, first_rate * left, errors / draws))
             if self.callback:
                 self.callback(history[-1])
-            if not np.abs(training.entries).max() < RAN_AWAY:
+            if not np.abs(vectors := trainer.vectors()).max() < RAN_AWAY:
                 break
-            books.append(CodeBook(training.entries.copy(), start.labels, training.projection))
+            states.append((vectors, metric.projection() if metric else None))
         if labels is None:
-            return CodeBook(books[-1].vectors, history=tuple(history))
-        return replace(_last_unless_worse(books, points, weights, labels), history=tuple(history))
+            return CodeBook(states[-1][0], history=tuple(history))
+        return _last_unless_worse(replace(start, history=tuple(history)), states, points, weights, labels)
 
 
-def _last_unless_worse(books: list[CodeBook], points: Floats, weights: Floats, labels: Array) -> CodeBook:
+def _draws_an_epoch(weights: Floats, entries: int, *, labelled: bool) -> int:
+    if np.ptp(weights) == 0:
+        return len(weights)
+    stood_for = weights.sum() / weights.min() if labelled else np.inf
+    return max(len(weights), round(min(DRAWS_AN_ENTRY * entries, stood_for)))
+
+
+def _last_unless_worse(
+    start: CodeBook, states: list[tuple[Floats, Floats | None]], points: Floats, weights: Floats, labels: Array
+) -> CodeBook:
     """Where classes overlap so that most rows repel, entries run away. The best epoch's are then kept."""
+
+    def after(epochs: int) -> CodeBook:
+        return replace(start, vectors=states[epochs][0], projection=states[epochs][1])
 
     def error(book: CodeBook) -> float:
         return float(weights[np.asarray(book.labels)[book.nearest(points)[0]] != labels].sum())
 
-    return books[-1] if error(books[-1]) <= error(books[0]) else min(reversed(books), key=error)
+    last = after(-1)
+    slack = 0 if start.projection is None else METRIC_SLACK * weights.sum()
+    return last if error(last) <= error(start) + slack else min(map(after, reversed(range(len(states)))), key=error)
 
 
 def _numbered(start: CodeBook, labels: Array | None, rows: int) -> tuple[Integers, Integers]:
@@ -139,50 +180,3 @@ def _numbered(start: CodeBook, labels: Array | None, rows: int) -> tuple[Integer
         raise ValueError("start has no labels, so it cannot be trained on labelled points")
     numbers = np.unique(np.concatenate([start.labels, labels]), return_inverse=True)[1]
     return numbers[: len(start)], numbers[len(start) :]
-
-
-class _Training:
-    def __init__(self, start: CodeBook, classes: Integers, settings: lvq_kernel.Settings) -> None:
-        self.entries = start.vectors.copy()
-        self.projection: Floats | None = None
-        self.trainer = lvq_kernel.Trainer(classes, settings)
-
-    def run(self, rows: Floats, classes: Integers, rate: float) -> float:
-        """One epoch. Returns the sum of the errors."""
-        return self.trainer.train(self.entries, rows, classes, rate, rows.shape[1])[0]
-
-
-class _MatrixTraining(_Training):
-    """GLVQ on projected rows, with a step for the projection after each batch."""
-
-    def __init__(self, start: CodeBook, classes: Integers, settings: lvq_kernel.Settings) -> None:
-        super().__init__(start, classes, settings)
-        features = start.vectors.shape[1]
-        self.rate_factor = PROJECTION_RATE / (settings.first_rate or 1)
-        self.projection = np.eye(features) / features**0.5 if start.projection is None else start.projection
-
-    def run(self, rows: Floats, classes: Integers, rate: float) -> float:
-        batches = max(1, min(PROJECTION_STEPS_AN_EPOCH, len(rows) // PROJECTION_LEAST_BATCH))
-        parts = zip(np.array_split(rows, batches), np.array_split(classes, batches), strict=True)
-        return sum(self._batch(some_rows, their_classes, rate) for some_rows, their_classes in parts)
-
-    def _batch(self, rows: Floats, classes: Integers, rate: float) -> float:
-        assert self.projection is not None
-        measured = len(self.projection)
-        entries, both = (np.hstack([part @ self.projection.T, part]) for part in (self.entries, rows))
-        error, moved, steps = self.trainer.train(entries, both, classes, rate, measured)
-        gradient = projection_gradient(self.projection, rows[:, None] - self.entries[moved], steps)
-        self.entries = entries[:, measured:].copy()
-        # Only the gradient's direction is used, so that one rate suits every table.
-        projection = self.projection - self.rate_factor * rate * gradient / (np.linalg.norm(gradient) or 1)
-        self.projection = projection / np.linalg.norm(projection)
-        return error
-
-
-def projection_gradient(projection: Floats, gaps: Floats, steps: Floats) -> Floats:
-    """A multiple of the loss's gradient, from each row's gaps to its two entries and the steps that they took."""
-    projected = gaps @ projection.T
-    totals = (projected**2).sum(axis=(1, 2))
-    weighted = projected * (steps / np.where(totals > 0, totals, 1)[:, None])[..., None]
-    gradient: Floats = weighted.reshape(-1, len(projection)).T @ gaps.reshape(-1, gaps.shape[2])
-    return gradient

@@ -3,7 +3,7 @@
 from vqimage.learners.base import Learner
 
 PALETTE_METHODS = ("kmeans", "scipy", "lvq", "knn")
-LABELLED_METHODS = ("lvq1", "olvq1", "lvq2.1", "lvq3", "glvq", "gmlvq")
+LABELLED_METHODS = ("lvq1", "olvq1", "lvq2.1", "lvq3", "glvq", "grlvq", "gmlvq", "lgmlvq")
 
 
 def learner_for(method: str | Learner, *, labelled: bool = False, random_state: int | None = 0) -> Learner:

@@ -10,7 +10,7 @@ import numpy as np
 
 from vqimage.core.arrays import Floats, require_whole
 from vqimage.learners.base import Clusterer, draw, reseed_empty
-from vqimage.learners.kmeans import good_start
+from vqimage.learners.kmeans import divisive_start
 
 # SciPy stops when a round lowers the mean distance by less than a fixed amount; this makes it a share.
 STOP_BELOW_GAIN = 1e-3
@@ -27,7 +27,7 @@ class SciPyKMeans(Clusterer):
         from scipy.cluster.vq import kmeans, vq
 
         require_whole(self.sample, "sample", 1)
-        start = good_start(points, weights, size)
+        start = divisive_start(points, weights, size)
         # Nothing is left to learn, and SciPy would take a start of one number for a count.
         if len(start) < max(size, 2):
             return start
