@@ -9,7 +9,7 @@ import pytest
 from tests.pictures import decoded, mean_gap, rgba, visible
 from vqimage import Classifier, FileError, compress
 from vqimage.classify.tables.table import Table
-from vqimage.classify.validation import cross_validate
+from vqimage.classify.validation import Examples, cross_validate
 from vqimage.files.sources import read, read_in_srgb
 from vqimage.metrics.differences import differences
 
@@ -67,4 +67,7 @@ def test_one_photo_looks_the_same_however_it_is_stored(corpus, name):
 @pytest.mark.parametrize(("method", "least"), [("lvq1", 0.86), ("lvq", 0.90)])
 def test_twenty_entries_classify_ionosphere(corpus, method, least):
     rows, labels, _ = Table.read(corpus / "tables/ionosphere.csv").for_training(None, ())
-    assert fmean(cross_validate(Classifier(method, 20), rows, labels, 5, seed).accuracy for seed in range(5)) >= least
+    assert (
+        fmean(cross_validate(Classifier(method, 20), Examples.of(rows, labels), 5, seed).accuracy for seed in range(5))
+        >= least
+    )

@@ -1,9 +1,15 @@
+import tracemalloc
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.pictures import SAMPLES
 from vqimage import FileError
+from vqimage.classify.tables import cells
 from vqimage.classify.tables.table import Table
+from vqimage.classify.validation import Examples
 
 CLEAN = (SAMPLES / "iris.csv").read_text()
 LINES = CLEAN.splitlines()
@@ -30,6 +36,9 @@ AS_SAVED = {
     "a comma at each end of line": CLEAN.replace("\n", ",\n"),
     "labels first": "\n".join(",".join(np.roll(line.split(","), 1)) for line in LINES),
     "labels in the middle": "\n".join(",".join(np.array(line.split(","))[[0, 1, 4, 2, 3]]) for line in LINES),
+    "ids in camel case": "\n".join(f"{number * 37 % 1009 or 'SampleID'},{line}" for number, line in enumerate(LINES)),
+    "numbers with gaps": "\n".join(f"{1000 + number * 3},{line}" for number, line in enumerate(LINES[1:])),
+    "shuffled numbers": "\n".join(f"{line},{number * 37 % 151}" for number, line in enumerate(LINES[1:])),
     "pandas' index": "\n".join(f"{number - 1 if number else ''},{line}" for number, line in enumerate(LINES)),
 }
 
@@ -70,7 +79,13 @@ def test_the_label_column_is_given_by_name_or_number(read, label):
         ("1,2,a\n3,b\n5,6,a\n", "row 2 has 2 cells"),
         ("1,234;a\n2,500;b\n", "--decimal"),
         ("1,red,a\n2,blue,b\n3,red,a\n", "--label"),
-        ("", "no column of numbers"),
+        ("", "no table"),
+        ("% Iris\n@RELATION iris\n@attribute x real\n@data\n1,2,a\n3,4,b\n", "ARFF"),
+        ("x,target\n" + "".join(f"{row % 5},{row / 7:.2f}\n" for row in range(40)), "measurements"),
+        ("x,target\n" + "".join(f"{row % 5},{row**2 % 89}\n" for row in range(80)), "measurements"),
+        ("x,price,class\n" + "".join(f"{row % 5},${row}.50,{row % 2}\n" for row in range(20)), "with a unit"),
+        ("".join(f"{row % 3},{row / 7:.2f},{row % 2}\n" for row in range(30)), "column 1 or column 3.*--label"),
+        ("".join(f"{'mf'[row % 2]},{row / 7:.2f},{row % 3}\n" for row in range(30)), "column 1 or column 3"),
     ],
 )
 def test_a_fault_or_a_doubt_is_named(read, text, message):
@@ -97,7 +112,7 @@ def test_new_rows_are_matched_to_the_training_columns_by_name(read):
 )
 def test_new_rows_without_names_keep_their_places(read, text, ignored, expected):
     columns = read("5,7,6,a\n8,4,9,b\n").for_training(None, ())[2]
-    rows, _ = read(text, like=columns).for_predicting(columns, None, ignored)
+    rows = read(text, like=columns).for_predicting(columns, None, ignored).rows
     assert np.nan_to_num(rows).tolist() == [expected]
 
 
@@ -108,3 +123,68 @@ def test_new_rows_without_names_keep_their_places(read, text, ignored, expected)
 def test_labels_are_spelled_one_way(read, written, expected):
     table = read("".join(f"{label},5.5,2\n" for label in written.split()))
     assert table.for_training("1", ())[1].tolist() == expected.split()
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#DIV/0!", "#VALUE!", "#REF!"])
+@pytest.mark.parametrize("header", ["", "x,y,kind\n"])
+def test_a_spreadsheets_error_is_a_missing_value(read, error, header):
+    table = read(f"{header}{error},2,a\n3,4,b\n{error},6,a\n7,{error},b\n")
+    assert np.isnan(table.for_training()[0]).tolist() == [[1, 0], [0, 0], [1, 0], [0, 1]]
+    assert table.names == (["x", "y", "kind"] if header else None)
+
+
+def test_text_becomes_indicators_and_new_rows_are_read_alike(read):
+    rows, _, columns = read("x,hue,big,class\n1,red,True,a\n2,blue,False,b\n3,none,True,a\n").for_training()
+    assert rows.tolist() == [[1, 0, 0, 1, 1], [2, 1, 0, 0, 0], [3, 0, 1, 0, 1]]
+    new = read("big,hue,x\nTRUE,blue,5\nFALSE,pink,6\n", like=columns)
+    assert np.nan_to_num(new.for_predicting(columns).rows, nan=9).tolist() == [[5, 1, 0, 0, 1], [6, 9, 9, 9, 0]]
+    assert "'pink'" in str(new.notes)
+
+
+@pytest.mark.parametrize("header", ["", "hue,size,shape,sold\n"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_table_of_words_alone(read, header, delimiter):
+    body = "dark red,big,round,yes\nblue,small,flat,no\ngreen,big,flat,no\n" * 3
+    rows, labels, columns = read((header + body).replace(",", delimiter)).for_training()
+    assert (rows.shape, labels[0], bool(columns.names)) == ((9, 5), "yes", bool(header))
+    assert read("dark red,big,round", like=columns).for_predicting(columns).rows.tolist() == rows[:1].tolist()
+
+
+def test_a_word_that_recurs_among_a_few_numbers_makes_them_categories(read):
+    table = read("doors,x,class\n" + "2,1.5,a\n4,2.5,b\n5more,3.5,a\n" * 5)
+    assert table.for_training()[2].categories == [["2", "4", "5more"], None]
+
+
+def test_free_text_is_left_out_and_named(read):
+    table = read("x,remark,class\n" + "".join(f"{row % 7},no. {row // 2},{row % 2}\n" for row in range(300)))
+    assert table.for_training()[2].features == [0]
+    assert "'remark'" in str(table.notes)
+
+
+def test_a_column_that_looks_like_ids_can_be_kept(read):
+    text = "age,x,class\n" + "".join(f"{20 + row},{row % 3},{row % 2}\n" for row in range(20))
+    assert read(text).for_training()[2].features == [1]
+    assert read(text).for_training(kept=["age"])[2].features == [0, 1]
+
+
+@pytest.mark.parametrize("kind", ["ratings", "counts"])
+def test_a_first_column_that_looks_like_a_feature_is_no_rival_for_the_labels(read, kind):
+    generator = np.random.default_rng(0)
+    features = generator.integers(1, 11, (600, 4)) if kind == "ratings" else generator.geometric(0.35, (600, 4))
+    text = "".join(f"{','.join(map(str, row))},{number % 2}\n" for number, row in enumerate(features))
+    assert read(text).for_training()[2].label == 4
+
+
+def test_one_long_label_does_not_multiply_the_memory(read):
+    tracemalloc.start()
+    labels = read("1.5,a\n2.5,b\n" * 2000 + "3.5," + "c" * 10_000).for_training()[1]
+    Examples.of(np.zeros((len(labels), 1)), labels)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10**7
+
+
+@given(st.lists(st.text("-+.,e0123456789_ ", max_size=6), min_size=1, max_size=3), st.sampled_from(".,"))
+def test_a_column_read_at_once_equals_its_cells_read_one_by_one(column, mark):
+    plain = cells.plain_numbers(column, mark)
+    assert plain is None or plain.tolist() == [cells.number(cell, mark) for cell in column]

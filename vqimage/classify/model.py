@@ -17,6 +17,9 @@ class Scaling:
         """A missing value, NaN, becomes its column's mean."""
         return np.where(np.isnan(rows), 0, (rows - self.means) / self.spreads)
 
+    def undo(self, points: Floats) -> Floats:
+        return points * self.spreads + self.means
+
 
 @dataclass(frozen=True)
 class Model:
@@ -25,5 +28,7 @@ class Model:
     voters: Voters
     classes: Array
 
-    def predict(self, rows: Floats) -> Array:
-        return self.classes[self.voters.winners(self.scaling.apply(rows))]
+    def predict(self, rows: Floats) -> tuple[Array, Floats]:
+        """Each row's label, and that label's share of the vote."""
+        shares = self.voters.shares(self.scaling.apply(rows))
+        return self.classes[shares.argmax(axis=1)], shares.max(axis=1)

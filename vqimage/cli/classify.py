@@ -2,25 +2,37 @@
 
 from __future__ import annotations
 
-import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from vqimage.cli import classify_output as output
 from vqimage.cli import common
 
 if TYPE_CHECKING:
+    from vqimage.classify.estimator import Classifier
     from vqimage.classify.model import Model
-    from vqimage.classify.tables.table import Columns, Table
+    from vqimage.classify.tables.features import Columns
+    from vqimage.classify.tables.table import Table
     from vqimage.classify.validation import Validation
 
-TRAINING_OPTIONS = ("methods", "size", "neighbors", "weights", "folds", "seed", "save")
+TRAINING_OPTIONS = (
+    *("methods", "size", "neighbors", "weights", "balanced", "rate", "epochs"),
+    *("folds", "seed", "keep", "save", "output"),
+)
+USUAL_METHODS = ["knn", "lvq", "kmeans"]
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+
+def _size(context: click.Context, option: click.Parameter, text: str) -> int | str:
+    if text != "auto" and not (text.isdecimal() and int(text)):
+        raise click.BadParameter(f"{text!r} is neither auto nor a whole number of at least 1")
+    return text if text == "auto" else int(text)
 
 
 @click.command(short_help="Cross-validate classifiers on a table, and label new rows.")
@@ -28,15 +40,21 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 @click.option(
     "--methods",
     metavar="M,...",
-    default="knn,lvq,kmeans",
-    show_default=True,
-    help="Also scipy, lvq1, olvq1, lvq2.1, lvq3, glvq and gmlvq.",
+    help="Also scipy, lvq1, olvq1, lvq2.1, lvq3, glvq, grlvq, gmlvq and lgmlvq. "
+    "[default: knn,lvq,kmeans, and gmlvq with --explain or -o]",
 )
 @click.option(
-    "--size", type=click.IntRange(1), metavar="N", help="Entries in all. [default: 10 a class; for knn, every row]"
+    "--size",
+    metavar="N|auto",
+    default="auto",
+    callback=_size,
+    help="Entries in all. [default: auto, which for knn is every row]",
 )
 @click.option(
-    "--neighbors", type=click.IntRange(1), metavar="K", help="Entries that vote. [default: 5 among all rows, or else 1]"
+    "--neighbors",
+    type=click.IntRange(1),
+    metavar="K",
+    help="Entries that vote; among several methods, only knn's. [default: 5 among all rows, or else 1]",
 )
 @click.option(
     "--weights",
@@ -45,6 +63,11 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
     show_default=True,
     help="How votes count.",
 )
+@click.option("--balanced", is_flag=True, help="Count every class alike, however few its rows.")
+@click.option(
+    "--rate", type=click.FloatRange(0, 1, max_open=True), metavar="R", help="LVQ's first rate. [default: the rule's]"
+)
+@click.option("--epochs", type=click.IntRange(0), metavar="N", help="LVQ's passes over the rows. [default: the rule's]")
 @click.option(
     "--folds", type=click.IntRange(2), metavar="N", default=5, show_default=True, help="Folds of the cross-validation."
 )
@@ -60,21 +83,23 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
     "--label", metavar="COLUMN", help="The labels' column: its name, or its number from 1 or -1. [default: found]"
 )
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="A column to leave out. May be repeated.")
-@click.option(
-    "--header/--no-header", default=None, help="Whether a first row of numbers names the columns. [default: found]"
-)
+@click.option("--keep", metavar="COLUMN", multiple=True, help="A feature that looks like ids. May be repeated.")
+@click.option("--header/--no-header", default=None, help="Whether the first row names the columns. [default: found]")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [default: found]")
+@click.option("--explain", is_flag=True, help="Print the prototypes, and each column's relevance.")
+@click.option("-o", "--output", type=FILE, metavar="REPORT.html", help="Write a report with charts.")
 @click.option("--predict", metavar="TABLE", type=FILE, help="Label these rows with the best method, as CSV.")
 @click.option("--save", type=FILE, help="Keep the best method's model, trained on all rows.")
 @click.option("--model", "model_path", type=FILE, help="Label rows with a saved model, and train nothing.")
 @common.force_option
 @common.json_option
 def classify(table: Path | None, model_path: Path | None, **options: Any) -> None:
-    """Cross-validate k-NN, LVQ and k-means on a table of numbers with one column of labels. Features are scaled.
+    """Cross-validate k-NN, LVQ and k-means on a table with one column of labels. Features are scaled.
 
     \b
     Examples:
       vqimage classify flowers.csv
+      vqimage classify flowers.csv --explain -o report.html
       vqimage classify flowers.csv --methods lvq1,glvq --size 12 --save flowers.json
       vqimage classify --model flowers.json --predict new.csv
     """
@@ -92,51 +117,104 @@ def _apply_model(model_path: Path, table: Path | None, predict: Path | None, **o
     for name in TRAINING_OPTIONS:
         if click.get_current_context().get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
             raise click.UsageError(f"--{name} is for training, and does not go with --model")
-    if (table and predict) or not (unlabelled := table or predict):
-        raise click.UsageError("--model needs one table to label")
+    unlabelled = table or predict
+    if (table and predict) or not (unlabelled or options["explain"]):
+        raise click.UsageError("--model needs one table to label, or --explain")
     with common.failures(model_path):
         model, columns = load_model(model_path)
-    _print_labels(unlabelled, model, columns, options)
+    if options["explain"]:
+        from vqimage.classify.explanation import Explanation
+
+        explanation = Explanation.of(model, columns)
+        if options["as_json"] and not unlabelled:
+            common.print_json([{"method": model.method} | explanation.as_json()])
+        else:
+            output.print_explanation(explanation, err=unlabelled is not None)
+    if unlabelled:
+        _label(unlabelled, model, columns, options)
 
 
-def _learn(table: Path, methods: str, predict: Path | None, save: Path | None, **options: Any) -> None:
-    _check_methods(common.items(methods))
-    common.check_free(save, options["force"])
+def _learn(table: Path, predict: Path | None, save: Path | None, **options: Any) -> None:
+    report, explaining = options["output"], options["explain"] or options["output"]
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise click.UsageError("the report's name must end in .html")
+    for path in (save, report):
+        common.check_free(path, options["force"])
+    usual = [*USUAL_METHODS, "gmlvq"] if explaining else USUAL_METHODS
+    classifiers = _classifiers(usual if options["methods"] is None else common.items(options["methods"]), options)
 
-    from vqimage.classify.estimator import Classifier
+    from vqimage.classify.explanation import Explanation
     from vqimage.classify.model_file import model_bytes
-    from vqimage.classify.validation import cross_validate, train
+    from vqimage.classify.validation import Examples, cross_validate, train
     from vqimage.files.atomic import write_atomically
 
-    settings = {name: options[name] for name in ("size", "neighbors", "weights")} | {"random_state": options["seed"]}
-    classifiers = {method: Classifier(method, **settings) for method in common.items(methods)}
     with _opened(table, options) as cells:
-        rows, labels, columns = cells.for_training(options["label"], options["ignore"])
-        results = [
-            cross_validate(each, rows, labels, options["folds"], options["seed"]) for each in classifiers.values()
-        ]
-    if options["as_json"] and not predict:
-        common.print_json([asdict(result) for result in results])
-    else:
-        _print_results(results, err=predict is not None)
+        rows, labels, columns = cells.for_training(options["label"], options["ignore"], options["keep"])
+    notes, examples = cells.notes, Examples.of(rows, labels, columns.one_hot)
+    del cells  # Its text takes ten times the memory of its numbers.
 
-    if save or predict:
-        best = max(results, key=lambda result: (result.accuracy, -result.size)).method
-        click.echo(f"Training {best} on all {len(rows):,} rows.", err=True)
-        with common.failures(table):
-            model = train(classifiers[best], rows, labels)
-            if save:
-                write_atomically(save, model_bytes(model, columns), overwrite=options["force"])
+    @cache
+    def trained(method: str) -> Model:
+        click.echo(f"Training {method} on all {len(rows):,} rows.", err=True)
+        return train(classifiers[method], examples)
+
+    with common.failures(table):
+        results = [cross_validate(each, examples, options["folds"], options["seed"]) for each in classifiers.values()]
+        as_json = options["as_json"] and not predict
+        if not as_json:
+            output.print_results(results, balanced=options["balanced"], err=predict is not None)
+        best, clearest = _best_and_clearest(results, options["balanced"])
+        explanation = Explanation.of(trained(clearest.method), columns) if explaining else None
+        if as_json:
+            output.print_results_as_json(results, explanation if options["explain"] else None)
+        elif explanation and options["explain"]:
+            output.print_explanation(explanation, err=predict is not None)
+        if report and explanation:
+            from vqimage.comparison.classifier_report import classifier_report
+
+            page = classifier_report(table.name, notes, results, examples, trained(clearest.method), explanation)
+            write_atomically(report, page.encode(errors="replace"), overwrite=options["force"])
+        if save:
+            write_atomically(save, model_bytes(trained(best.method), columns), overwrite=options["force"])
         if predict:
-            _print_labels(predict, model, columns, options | {"label": None, "ignore": ()})
+            _label(predict, trained(best.method), columns, options | {"label": None, "ignore": ()})
 
 
-def _check_methods(methods: list[str]) -> None:
+def _classifiers(methods: list[str], options: dict[str, Any]) -> dict[str, Classifier]:
+    from vqimage.learners.lvq import LVQ
     from vqimage.learners.methods import learner_for
 
+    schedule = {name: options[name] for name in ("rate", "epochs") if options[name] is not None}
     with common.usage_errors():
-        for method in methods or [""]:
-            learner_for(method, labelled=True)
+        learners = {name: learner_for(name, labelled=True, random_state=options["seed"]) for name in methods or [""]}
+        rules = {name: replace(learner, **schedule) for name, learner in learners.items() if isinstance(learner, LVQ)}
+        if schedule and not rules:
+            raise ValueError(f"--{min(schedule)} is for LVQ, and --methods names none of its rules")
+
+    from vqimage.classify.estimator import Classifier
+
+    return {
+        name: Classifier(
+            rules.get(name, name),
+            options["size"],
+            options["neighbors"] if name == "knn" or "knn" not in methods else None,
+            options["seed"],
+            options["weights"],
+            "balanced" if options["balanced"] else None,
+        )
+        for name in methods
+    }
+
+
+def _best_and_clearest(results: list[Validation], balanced: bool) -> tuple[Validation, Validation]:
+    """The best result, and the best of those with the most to show: relevances, or at least prototypes."""
+    from vqimage.learners.metric import METRIC_RULES
+
+    def merit(result: Validation) -> tuple[float, int]:
+        return result.balanced_accuracy if balanced else result.accuracy, -result.size
+
+    clearest = max(results, key=lambda result: (result.method in METRIC_RULES, result.method != "knn", merit(result)))
+    return max(results, key=merit), clearest
 
 
 @contextmanager
@@ -152,44 +230,11 @@ def _opened(path: Path, options: dict[str, Any], like: Columns | None = None) ->
                 click.echo(common.printable(f"{path}: {note}"), err=True)
 
 
-def _print_results(results: list[Validation], *, err: bool) -> None:
-    titles = [
-        "method",
-        *(f"fold {number}" for number in range(1, len(results[0].folds) + 1)),
-        "mean",
-        "entries",
-        "seconds",
-    ]
-    rows = [
-        [
-            result.method,
-            *(f"{share:.1%}" for share in (*result.folds, result.accuracy)),
-            f"{result.size:,}",
-            f"{result.seconds:.2f}",
-        ]
-        for result in results
-    ]
-    common.print_table(titles, rows, err=err)
-    click.echo(f"\nAlways naming the largest class: {results[0].baseline:.1%}", err=err)
-
-
-def _print_labels(path: Path, model: Model, columns: Columns, options: dict[str, Any]) -> None:
-    import csv
-
+def _label(path: Path, model: Model, columns: Columns, options: dict[str, Any]) -> None:
     with _opened(path, options, columns) as table:
-        rows, known = table.for_predicting(columns, options["label"], options["ignore"])
-        labels = model.predict(rows)
+        rows, known, ids = table.for_predicting(columns, options["label"], options["ignore"])
+        labels, confidences = model.predict(rows)
         if known is not None and (given := known != "").any():
             table.notes.append(f"{(labels == known)[given].mean():.1%} of its {given.sum():,} labels are matched")
-    found = list(zip((row.number for row in table.rows), labels.tolist(), strict=True))
-    if options["as_json"]:
-        common.print_json([{"row": number, "label": label} for number, label in found])
-    else:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerows([("row", "label"), *((number, _as_text(label)) for number, label in found)])
-
-
-def _as_text(label: str) -> str:
-    """To a spreadsheet, these signs begin a formula, also where it splits cells at a semicolon."""
-    label = common.printable(label)
-    return label if re.fullmatch(r"[-+]?[0-9.]+", label) else re.sub(r"(^|;)(?=[ \"]*[-=+@])", r"\1'", label)
+    found = {"row": [row.number for row in table.rows], "label": labels, "confidence": confidences.round(4).tolist()}
+    output.print_predictions(found | ({"id": ids} if ids else {}), as_json=options["as_json"])

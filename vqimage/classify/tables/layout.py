@@ -1,6 +1,8 @@
 """Finds a table's header and data among the titles, comments and footers that people put around them."""
 
+from collections import Counter
 from collections.abc import Collection
+from itertools import filterfalse
 from typing import NamedTuple
 
 from vqimage.classify.tables.cells import TRIAL_ROWS, Row, is_missing, is_number, usual_width
@@ -8,6 +10,7 @@ from vqimage.core.errors import FileError
 
 LABEL_NAMES = ("label", "class", "target", "species", "category", "outcome")
 FEWEST_NUMBERED_COLUMNS = 3
+MOST_GRADES, FEWEST_REPEATS = 12, 4
 
 
 class Layout(NamedTuple):
@@ -18,14 +21,14 @@ class Layout(NamedTuple):
 
 
 def lay_out(rows: list[Row], header: bool | None, expected: Collection[str] | None) -> Layout:
-    """`header` says whether a first row of numbers names the columns. `expected` are names that it might have."""
+    """`header` says whether a first row that looks like data names the columns. `expected` are names it might have."""
     width = usual_width(rows)
     numeric = numeric_columns([row for row in rows if len(row.cells) == width])
-    if not numeric:
-        raise FileError("the file has no column of numbers")
+    if not numeric and width < (2 if expected is None else 1):
+        raise FileError("the file holds no table: no columns were found")
     is_data = (_is_data(row, numeric, width) and not _is_comment(row, numeric, width) for row in rows)
     start = next((place for place, found in enumerate(is_data) if found), 0)
-    if header or (header is None and _is_header_of_numbers(rows[start:], numeric, expected)):
+    if header or (header is None and _is_header_like_data(rows[start:], numeric, expected)):
         start += 1
 
     title = max(reversed(rows[:start]), key=lambda row: _merit_as_header(row, width), default=None)
@@ -45,23 +48,27 @@ def lay_out(rows: list[Row], header: bool | None, expected: Collection[str] | No
 
 
 def numeric_columns(rows: list[Row]) -> set[int]:
-    """Those where at least half of the cells that hold something are numbers."""
     sample = rows[:: len(rows) // TRIAL_ROWS + 1]
     columns = enumerate(zip(*(row.cells for row in sample), strict=True))
-    return {
-        place
-        for place, column in columns
-        if 2 * sum(map(is_number, column)) >= max(1, sum(not is_missing(cell) for cell in column))
-    }
+    return {place for place, column in columns if _is_numeric(Counter(filterfalse(is_missing, column)))}
 
 
-def counts_up(cells: list[str]) -> bool:
+def _is_numeric(counts: Counter[str]) -> bool:
+    """Half of the cells must be numbers. A word that recurs among a few numbers, like "5more", is no slip."""
+    words = [count for cell, count in counts.items() if not is_number(cell)]
+    are_grades = len(counts) <= MOST_GRADES and max(words, default=0) >= FEWEST_REPEATS
+    return bool(counts) and 2 * sum(words) <= counts.total() and not are_grades
+
+
+def _counts_up(cells: list[str]) -> bool:
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
     return bool(numbers) and numbers == list(range(numbers[0], numbers[0] + len(cells)))
 
 
 def _is_data(row: Row, numeric: set[int], width: int) -> bool:
     """Loosely, so that a first row with a fault is reported and not taken for a title."""
+    if not numeric:
+        return len(row.cells) == width and 2 * sum(map(bool, row.cells)) > width
     filled = sum(not is_missing(cell) for column, cell in enumerate(row.cells) if column in numeric)
     numbers, whole = sum(map(is_number, row.cells)), len(row.cells) == width
     if whole and not filled:
@@ -70,8 +77,10 @@ def _is_data(row: Row, numeric: set[int], width: int) -> bool:
 
 
 def _is_comment(row: Row, numeric: set[int], width: int) -> bool:
-    """A whole row that begins with text, such as the label #ff0000, is not one."""
+    """A whole row that begins with text, such as the label #ff0000, is not one, and nor is #N/A."""
     first = row.cells[0]
+    if is_missing(first):
+        return False
     return first.startswith("#") and (0 in numeric or len(row.cells) != width or not first[1:].isalnum())
 
 
@@ -79,14 +88,18 @@ def _is_footer(row: Row, width: int) -> bool:
     return 2 * sum(map(bool, row.cells)) <= width and not any(map(is_number, row.cells)) and bool(row.cells[0])
 
 
-def _is_header_of_numbers(rows: list[Row], numeric: set[int], expected: Collection[str] | None) -> bool:
-    """Such as "2020,2021,2022" or "400,410,class", where no row below is like it."""
+def _is_header_like_data(rows: list[Row], numeric: set[int], expected: Collection[str] | None) -> bool:
+    """Such as "2020,2021,2022" or "400,410,class", where no row below is like it, or words above words."""
     if expected is not None:
-        return set(rows[0].cells) <= set(expected)
+        named = [cell in expected for cell in rows[0].cells]
+        return all(named) if numeric else 2 * sum(named) > len(named)
+    if not numeric:  # A name is not met again in its column, and a category is.
+        below = [row.cells for row in rows[1:] if len(row.cells) == len(rows[0].cells) and row.cells != rows[0].cells]
+        return not any(cell == name for cells in below for cell, name in zip(cells, rows[0].cells, strict=True))
 
     def is_like_one(row: Row) -> bool:
         numbers = [cell for column, cell in enumerate(row.cells) if column in numeric and is_number(cell)]
-        numbered = len(numbers) >= max(len(numeric) - 1, FEWEST_NUMBERED_COLUMNS) and counts_up(numbers)
+        numbered = len(numbers) >= max(len(numeric) - 1, FEWEST_NUMBERED_COLUMNS) and _counts_up(numbers)
         return numbered or any(cell.casefold() in LABEL_NAMES for cell in row.cells)
 
     return is_like_one(rows[0]) and not any(map(is_like_one, rows[1 :: len(rows) // TRIAL_ROWS + 1]))

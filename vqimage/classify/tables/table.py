@@ -1,36 +1,35 @@
-"""Reads a table of numbers with one column of labels, as people save them."""
+"""Reads a table of numbers and text with one column of labels, as people save them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from textwrap import shorten
-from unicodedata import normalize
+from typing import NamedTuple
 
 import numpy as np
 
-from vqimage.classify.tables import cells
+from vqimage.classify.tables import cells, roles
 from vqimage.classify.tables.cells import Row, is_missing, is_number
-from vqimage.classify.tables.layout import LABEL_NAMES, counts_up, lay_out, numeric_columns
+from vqimage.classify.tables.features import Columns, indicators
+from vqimage.classify.tables.layout import LABEL_NAMES, lay_out, numeric_columns
 from vqimage.core.arrays import Array, Floats
 from vqimage.core.errors import FileError
 
 LARGEST_TABLE = 500_000_000
-ROW_NAMES = re.compile(r"|(.* )?id|index|row|no\.?|#|unnamed: 0")
-# In a shorter table, a column may be all different or count up by chance.
-FEWEST_TELLING_ROWS = 11
-NO_LABEL = ("", "?", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL")
+# Each category is a feature, so free text would swamp the rest and fill the memory.
+MOST_CATEGORIES = 100
+LONGEST_LIST = 120
 
 
-@dataclass(frozen=True)
-class Columns:
-    """Which columns of a training table were used, so that later tables can be read alike."""
+class NewRows(NamedTuple):
+    """`labels` and `ids` are None if the table has no such column. A row without a label has ""."""
 
-    width: int
-    features: list[int]
-    label: int
-    names: list[str] | None
+    rows: Floats
+    labels: Array | None
+    ids: list[str] | None
 
 
 @dataclass
@@ -59,77 +58,87 @@ class Table:
     def width(self) -> int:
         return len(self.rows[0].cells)
 
-    def for_training(self, label: str | None, ignored: Sequence[str]) -> tuple[Floats, Array, Columns]:
+    def for_training(
+        self, label: str | None = None, ignored: Sequence[str] = (), kept: Sequence[str] = ()
+    ) -> tuple[Floats, Array, Columns]:
+        """The rows that have a label, and their labels. The `kept` columns are features even if they look like ids."""
         used = self._used_columns()
         remaining = self._without(used, label, ignored)
-        remaining = [column for column in remaining if not self._names_rows(column, len(remaining))]
+        self._refuse_units(remaining)
+        doubted = self._without(remaining, None, kept)
+        ids = [column for column in doubted if self._names_rows(column, remaining)]
+        self._note("left out {}, which only names the rows", ids)
+        remaining = [column for column in remaining if column not in ids]
         label_column = self._find(label) if label else self._guess_label(remaining)
-        features = [column for column in remaining if column != label_column]
-        if not features:
-            raise FileError("the table has no column of numbers beside its labels")
+        categories = self._categories([column for column in remaining if column != label_column], doubted)
+        if not categories:
+            raise FileError("the table has no column of features beside its labels")
 
-        values, labels = self._numbers(features), self._labels(label_column)
-        known = labels != ""
-        if not known.any():
-            raise FileError(f"{self._title(label_column)} has no labels")
-        if not known.all():
-            first = self.rows[known.argmin()].number
-            self.notes.append(f"left out {np.sum(~known)} rows without a label, first row {first}")
-        classes, counts = np.unique(labels[known], return_counts=True)
-        if lone := classes[counts == 1].tolist():
-            self.notes.append(f"only one row has the label {shorten(', '.join(map(repr, lone)), 80)}")
         width = used[-1] + 1
-        return values[known], labels[known], Columns(width, features, label_column, self.names and self.names[:width])
+        names, row_id = self.names and self.names[:width], min(ids, default=None)
+        columns = Columns(width, list(categories), label_column, names, list(categories.values()), row_id)
+        values, labels = self._features(columns.features, columns), cells.labels(self._columns[label_column])
+        known = self._check_labels(labels, label_column)
+        return values[known], labels[known], columns
 
-    def for_predicting(
-        self, columns: Columns, label: str | None = None, ignored: Sequence[str] = ()
-    ) -> tuple[Floats, Array | None]:
-        """The rows, and their labels if they have any: "" for a row without one."""
+    def for_predicting(self, columns: Columns, label: str | None = None, ignored: Sequence[str] = ()) -> NewRows:
         if self.names and columns.names and self.names != columns.names:
-            features, label_column = self._by_name(columns, columns.names)
+            places = self._by_name(columns, columns.names)
         else:
-            features, label_column = self._by_place(columns, label, ignored)
-        label_column = self._find(label) if label else label_column
-        return self._numbers(features), None if label_column is None else self._labels(label_column)
+            places = self._by_place(columns, label, ignored)
+        features = [places[column] for column in columns.features]
+        label_column = self._find(label) if label else places.get(columns.label)
+        titled = (place for place, name in enumerate(self.names or ()) if roles.ID_TITLE.fullmatch(name))
+        row_id = places[columns.row_id] if columns.row_id in places else next(titled, None)
+        return NewRows(
+            self._features(features, columns),
+            None if label_column is None else cells.labels(self._columns[label_column]),
+            None if row_id is None else self._columns[row_id],
+        )
 
-    def _by_name(self, columns: Columns, names: list[str]) -> tuple[list[int], int | None]:
+    def _by_name(self, columns: Columns, names: list[str]) -> dict[int, int]:
+        """Where the training table's columns are in this one."""
         wanted, own = list(map(_key, names)), list(map(_key, self.names or ()))
         for column in columns.features:
             if own.count(wanted[column]) != 1 or wanted.count(wanted[column]) != 1:
                 raise FileError(f"the model needs one column named {names[column]!r}")
-        label = own.index(wanted[columns.label]) if wanted[columns.label] in own else None
-        return [own.index(wanted[column]) for column in columns.features], label
+        return {column: own.index(name) for column, name in enumerate(wanted) if name in own}
 
-    def _by_place(self, columns: Columns, label: str | None, ignored: Sequence[str]) -> tuple[list[int], int | None]:
-        """The features alone, or the training table's columns with or without its labels."""
+    def _by_place(self, columns: Columns, label: str | None, ignored: Sequence[str]) -> dict[int, int]:
+        """The training table's columns with or without its labels, or the features alone."""
+        unlabelled = [column for column in range(columns.width) if column != columns.label]
         # Blank columns at the end may be missing values, or only delimiters.
         for width in range(self.width, self._used_columns()[-1], -1):
             own = self._without(range(width), label, ignored)
-            if len(own) == columns.width:
-                return [own[column] for column in columns.features], own[columns.label]
-            if len(own) == len(columns.features):
-                return own, None
-            if len(own) == columns.width - 1:
-                return [own[column - (column > columns.label)] for column in columns.features], None
+            for wanted in (range(columns.width), columns.features, unlabelled):
+                if len(own) == len(wanted):
+                    return dict(zip(wanted, own, strict=True))
         raise FileError(f"the table has {len(own)} columns, and the model needs {len(columns.features)} features")
+
+    @cached_property
+    def _columns(self) -> list[list[str]]:
+        flat = [cell for row in self.rows for cell in row.cells]
+        return [flat[column :: self.width] for column in range(self.width)]
+
+    @cached_property
+    def _numeric(self) -> set[int]:
+        """A column with nothing in it counts too."""
+        empty = (column for column, values in enumerate(self._columns) if all(map(is_missing, values)))
+        return numeric_columns(self.rows).union(empty)
 
     def _used_columns(self) -> list[int]:
         named = self.names or [""] * self.width
-        return [column for column in range(self.width) if named[column] or any(row.cells[column] for row in self.rows)]
+        return [column for column in range(self.width) if named[column] or any(self._columns[column])]
 
     def _without(self, columns: Iterable[int], label: str | None, ignored: Sequence[str]) -> list[int]:
         places = set(map(self._find, [*ignored, label] if label else ignored))
         return [column for column in columns if column not in places]
 
-    @cached_property
-    def _numeric(self) -> set[int]:
-        return numeric_columns(self.rows)
-
-    def _column(self, column: int) -> list[str]:
-        return [row.cells[column] for row in self.rows]
-
     def _title(self, column: int) -> str:
         return f"column {column + 1}" + (f" ({self.names[column]!r})" if self.names and self.names[column] else "")
+
+    def _note(self, text: str, columns: Iterable[int]) -> None:
+        self.notes.extend(text.format(self._title(column)) for column in columns)
 
     def _find(self, column: str) -> int:
         names = [_key(name) for name in self.names or ()]
@@ -140,70 +149,101 @@ class Table:
         choices = f"one of {', '.join(map(repr, self.names))}, or " if self.names else ""
         raise FileError(f"there is no column {column!r}: give {choices}a number from 1 to {self.width}")
 
-    def _names_rows(self, column: int, columns_left: int) -> bool:
-        """Row names and numbers say nothing about new rows, and in a sorted table they give the labels away."""
-        values = self._column(column)
-        titled_so = self.names and ROW_NAMES.fullmatch(_key(self.names[column]))
-        numbers_them = columns_left > 2 and values[0] in ("0", "1") and counts_up(values)
-        looks_so = len(values) >= FEWEST_TELLING_ROWS and (numbers_them or column not in self._numeric)
-        if found := bool(titled_so or looks_so) and len(set(values)) == len(values):
-            self.notes.append(f"left out {self._title(column)}, which only names the rows")
-        return found
+    def _refuse_units(self, columns: list[int]) -> None:
+        """As categories, "$12" and "$13" would be no more alike than "$12" and "$900"."""
+        for column in sorted(set(columns) - self._numeric):
+            values = [value for value in dict.fromkeys(self._columns[column]) if not is_missing(value)]
+            if len(values) >= roles.FEWEST_TELLING_ROWS and cells.have_a_unit(values):
+                remedy = f"remove the unit, or leave the column out with --ignore {column + 1}"
+                raise FileError(
+                    f"{self._title(column)} holds numbers with a unit, such as {values[0][:40]!r}: {remedy}"
+                )
+
+    def _names_rows(self, column: int, columns: list[int]) -> bool:
+        numeric, title = column in self._numeric, self.names[column] if self.names else None
+        if numeric and len(columns) <= 2 and not roles.ID_TITLE.fullmatch(title or ""):
+            return False  # It may be the only feature.
+        return roles.names_rows(self._columns[column], title, numeric=numeric, first=column == columns[0])
 
     def _guess_label(self, columns: list[int]) -> int:
-        filled = [column for column in columns if not all(map(is_missing, self._column(column)))]
-        texts = [column for column in filled if column not in self._numeric]
-        named = [column for column in columns if self.names and _key(self.names[column]) in LABEL_NAMES]
-        few = [
-            column
-            for column in columns[-1:] + columns[:1]
-            if len(set(self._column(column))) <= max(2, len(self.rows) ** 0.5)
-        ]
-        candidates = named if len(named) == 1 else texts or few[:1]
+        candidates = [column for column in columns if self.names and _key(self.names[column]) in LABEL_NAMES]
+        if len(candidates) != 1 and columns:
+            texts = [column for column in columns if column not in self._numeric]
+            candidates = roles.label_candidates({column: self._columns[column] for column in columns}, texts)
         if len(candidates) != 1:
-            doubt = (
-                f"{' and '.join(map(self._title, candidates))} hold text"
-                if candidates
-                else "no column looks like labels"
-            )
-            raise FileError(f"{doubt}: name the labels with --label, and any column to leave out with --ignore")
-        self.notes.append(f"the labels are in {self._title(candidates[0])}")
+            listed = shorten(" or ".join(map(self._title, candidates)), LONGEST_LIST)
+            doubt = f"the labels could be in {listed}" if candidates else "no column looks like labels"
+            raise FileError(f"{doubt}: name their column with --label")
+        self._note("the labels are in {}", candidates)
         return candidates[0]
 
-    def _labels(self, column: int) -> Array:
-        """Whole numbers are compared as numbers, so that 1 and 1.0 are one class. A missing label is ""."""
-        labels = self._column(column)
-        spellings = {label: normalize("NFC", label) for label in set(labels).difference(NO_LABEL)}
-        numbers = {label: cells.number(label.replace(",", "."), ".") for label in spellings}
-        are_codes = any(re.match(r"0\d|[^.,]{16}", label) for label in spellings)  # 007, or too long for a float.
-        if not are_codes and all(number is not None and number % 1 == 0 for number in numbers.values()):
-            spellings = {label: f"{number:.0f}" for label, number in numbers.items()}
-        return np.array([spellings.get(label, "") for label in labels])
+    def _check_labels(self, labels: Array, column: int) -> Array:
+        """Which rows have a label."""
+        known: Array = labels != ""
+        counts = Counter(labels[known])
+        if not counts:
+            raise FileError(f"{self._title(column)} has no labels")
+        if roles.are_measurements(counts):
+            raise FileError(
+                f"{self._title(column)} holds measurements and not classes, with {len(counts):,} different numbers: "
+                "name another column with --label, or group the numbers into classes"
+            )
+        if not known.all():
+            first = self.rows[known.argmin()].number
+            self.notes.append(f"left out {np.sum(~known)} rows without a label, first row {first}")
+        if lone := [repr(label) for label, count in counts.items() if count == 1]:
+            self.notes.append(f"only one row has the label {shorten(', '.join(lone), LONGEST_LIST)}")
+        return known
 
-    def _numbers(self, columns: list[int]) -> Floats:
-        texts = [self._column(column) for column in columns]
-        distinct = dict.fromkeys(cell for column in texts for cell in column)
-        mark = self.decimal or cells.decimal_mark(distinct)
+    def _categories(self, columns: list[int], doubted: list[int]) -> dict[int, list[str] | None]:
+        """For each column that becomes features, its categories, or None if it holds numbers."""
+        found = {
+            column: None if column in self._numeric else sorted(set(map(cells.category, set(self._columns[column]))))
+            for column in columns
+        }
+        for column in [column for column, values in found.items() if values and len(values) > MOST_CATEGORIES]:
+            reason = f"{self._title(column)}, which has more than {MOST_CATEGORIES} different texts"
+            if column not in doubted:
+                raise FileError(f"cannot keep {reason}")
+            self.notes.append(f"left out {reason}")
+            del found[column]
+        if texts := [self._title(column) for column, values in found.items() if values]:
+            self.notes.append(f"read as categories: {shorten(', '.join(texts), LONGEST_LIST)}")
+        return found
+
+    def _features(self, places: list[int], columns: Columns) -> Floats:
+        """`places` say where this table has the features of `columns`."""
+        pairs = list(zip(places, columns.categories, strict=True))
+        mark = self.decimal or cells.decimal_mark(self._columns[place] for place, known in pairs if known is None)
+        parts = [
+            self._numbers(place, mark) if known is None else self._indicators(place, known) for place, known in pairs
+        ]
+        if missing := sum(np.isnan(part[:, 0]).sum() for part in parts):
+            self.notes.append(f"filled {missing} missing cells with their column's mean in the training rows")
+        return np.hstack(parts)
+
+    def _indicators(self, column: int, categories: list[str]) -> Floats:
+        spellings = {cell: cells.category(cell) for cell in set(self._columns[column])}
+        if unknown := sorted(set(spellings.values()).difference(categories, [""])):
+            listed = shorten(", ".join(map(repr, unknown)), LONGEST_LIST)
+            self.notes.append(f"{self._title(column)} has values that the model never saw, taken as missing: {listed}")
+        return indicators([spellings[cell] for cell in self._columns[column]], categories)
+
+    def _numbers(self, column: int, mark: str | None) -> Floats:
+        texts = self._columns[column]
         # With no telling cell, "1,234" is in doubt, and so is "1.234" between semicolons.
         doubtful = "" if mark else ".," if self.delimiter == ";" else ","
-        values = {cell: cells.number(cell, mark or ".") for cell in distinct}
-        faulty = {cell for cell, value in values.items() if value is None or any(sign in cell for sign in doubtful)}
-        for row in self.rows if faulty else ():
-            for column in columns:
-                if (cell := row.cells[column]) in faulty:
-                    where = f"row {row.number}, {self._title(column)}: {cell[:40]!r}"
-                    if values[cell] is not None:
-                        raise FileError(f"{where} is ambiguous: give the decimal mark with --decimal")
-                    raise FileError(f"{where} is not a number{self._hint(cell, column, mark)}")
-        numbers = np.array([list(map(values.__getitem__, column)) for column in texts], float).T.copy()
-        if missing := np.isnan(numbers).sum():
-            self.notes.append(f"filled {missing} missing cells with their column's mean in the training rows")
-        return numbers
-
-    def _hint(self, cell: str, column: int, mark: str | None) -> str:
-        if is_number(cell):
-            return f" with the table's decimal mark, {mark!r}"
-        return "" if column in self._numeric else f"; --ignore {column + 1} leaves that column out"
+        if (plain := cells.plain_numbers(texts, None if "." in doubtful else mark or ".")) is not None:
+            return plain[:, None]
+        values = {cell: cells.number(cell, mark or ".") for cell in dict.fromkeys(texts)}
+        for cell, value in values.items():
+            if value is None or (any(sign in cell for sign in doubtful) and not is_missing(cell)):
+                where = f"row {self.rows[texts.index(cell)].number}, {self._title(column)}: {cell[:40]!r}"
+                if value is not None:
+                    raise FileError(f"{where} is ambiguous: give the decimal mark with --decimal")
+                hint = f" with the table's decimal mark, {mark!r}" if mark and is_number(cell) else ""
+                raise FileError(f"{where} is not a number{hint}")
+        return np.array([values[cell] for cell in texts], float)[:, None]
 
 
 def _key(name: str) -> str:
