@@ -188,3 +188,13 @@ def test_one_long_label_does_not_multiply_the_memory(read):
 def test_a_column_read_at_once_equals_its_cells_read_one_by_one(column, mark):
     plain = cells.plain_numbers(column, mark)
     assert plain is None or plain.tolist() == [cells.number(cell, mark) for cell in column]
+
+
+@pytest.mark.parametrize("label", [None, "kind"])
+def test_an_index_beside_one_feature_is_left_out(read, label):
+    assert read(",x,kind\n0,5.5,a\n1,6.5,b\n2,7.5,a\n").for_training(label)[2].features == [1]
+
+
+def test_columns_of_one_name_are_told_apart(read):
+    columns = read("x,x,y,class\n1,2,3,a\n4,5,6,b\n").for_training()[2]
+    assert list(map(columns.name, columns.features)) == ["x (column 1)", "x (column 2)", "y"]

@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, sqrt
-from cython.cimports.vqimage.learners.split_sizes import LAST_SLAB, SLABS
+from cython.cimports.vqimage.learners.array_sizes import LAST_SLAB, SLABS
 
 from vqimage.core.arrays import Floats
 

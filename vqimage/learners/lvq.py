@@ -143,6 +143,8 @@ class LVQ:
                 self.callback(history[-1])
             if not np.abs(vectors := trainer.vectors()).max() < RAN_AWAY:
                 break
+            if metric:  # A stack of matrices is too large to keep for every epoch.
+                del states[1:]
             states.append((vectors, metric.projection() if metric else None))
         if labels is None:
             return CodeBook(states[-1][0], history=tuple(history))

@@ -7,6 +7,7 @@ The relevance matrix is Λ = ΩᵀΩ, and its trace stays 1. No sum here goes th
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrt
+from cython.cimports.vqimage.learners.array_sizes import LANES
 
 from vqimage.core.arrays import Floats
 
@@ -89,18 +90,23 @@ class Metric:
         for feature in range(self.features):
             lengths[feature] = weight * (1 / lengths[feature] - total) if lengths[feature] > 0 else 0
         for axis in range(self.matrices.shape[1]):
+            gradient: cython.p_double = cython.address(self.gradients[matrix, axis, 0])
+            values: cython.p_double = cython.address(self.matrices[matrix, axis, 0])
             for feature in range(self.features):
-                self.gradients[matrix, axis, feature] += lengths[feature] * self.matrices[matrix, axis, feature]
+                gradient[feature] += lengths[feature] * values[feature]
 
     def _normalize(self, matrix: cython.Py_ssize_t) -> None:
         values: cython.p_double = cython.address(self.matrices[matrix, 0, 0])
         scale: cython.double = 1 / sqrt(squared_length(values, self.matrices.shape[1] * self.features))
         axis: cython.Py_ssize_t
         feature: cython.Py_ssize_t
-        for axis in range(self.matrices.shape[1]):
-            for feature in range(self.features):
-                self.matrices[matrix, axis, feature] *= scale
-                self.transposes[matrix, feature, axis] = self.matrices[matrix, axis, feature]
+        place: cython.Py_ssize_t
+        for place in range(self.matrices.shape[1] * self.features):
+            values[place] *= scale
+        for feature in range(self.features):
+            column: cython.p_double = cython.address(self.transposes[matrix, feature, 0])
+            for axis in range(self.matrices.shape[1]):
+                column[axis] = values[axis * self.features + feature]
 
 
 def add_multiple(
@@ -112,10 +118,20 @@ def add_multiple(
 
 
 def squared_length(values: cython.p_const_double, count: cython.Py_ssize_t) -> cython.double:
+    """In several sums side by side, since the compiler may not reorder one."""
+    sums = cython.declare(cython.double[LANES])
     total: cython.double = 0
-    place: cython.Py_ssize_t
-    for place in range(count):
-        total += values[place] * values[place]
+    turn: cython.Py_ssize_t
+    lane: cython.Py_ssize_t
+    for lane in range(LANES):
+        sums[lane] = 0
+    for turn in range(count // LANES):
+        for lane in range(LANES):
+            sums[lane] += values[turn * LANES + lane] * values[turn * LANES + lane]
+    for lane in range(count - count % LANES, count):
+        total += values[lane] * values[lane]
+    for lane in range(LANES):
+        total += sums[lane]
     return total
 
 

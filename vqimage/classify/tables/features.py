@@ -24,7 +24,9 @@ class Columns:
     row_id: int | None = None
 
     def name(self, column: int) -> str:
-        return (self.names and self.names[column]) or f"column {column + 1}"
+        """Different for each column, even where the header repeats itself."""
+        name, place = self.names[column] if self.names else "", f"column {column + 1}"
+        return f"{name} ({place})" if name and self.names and self.names.count(name) > 1 else name or place
 
     def spans(self) -> Iterator[tuple[int, list[str] | None, slice]]:
         """Each feature column's place and categories, and the slice of a row of numbers that stands for it."""

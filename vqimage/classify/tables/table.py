@@ -66,7 +66,7 @@ class Table:
         remaining = self._without(used, label, ignored)
         self._refuse_units(remaining)
         doubted = self._without(remaining, None, kept)
-        ids = [column for column in doubted if self._names_rows(column, remaining)]
+        ids = [column for column in doubted if self._names_rows(column, remaining[0], len(remaining) - (not label))]
         self._note("left out {}, which only names the rows", ids)
         remaining = [column for column in remaining if column not in ids]
         label_column = self._find(label) if label else self._guess_label(remaining)
@@ -159,11 +159,11 @@ class Table:
                     f"{self._title(column)} holds numbers with a unit, such as {values[0][:40]!r}: {remedy}"
                 )
 
-    def _names_rows(self, column: int, columns: list[int]) -> bool:
-        numeric, title = column in self._numeric, self.names[column] if self.names else None
-        if numeric and len(columns) <= 2 and not roles.ID_TITLE.fullmatch(title or ""):
-            return False  # It may be the only feature.
-        return roles.names_rows(self._columns[column], title, numeric=numeric, first=column == columns[0])
+    def _names_rows(self, column: int, first: int, features: int) -> bool:
+        """The only feature is never taken for ids."""
+        title = self.names[column] if self.names else None
+        numeric = column in self._numeric
+        return features > 1 and roles.names_rows(self._columns[column], title, numeric=numeric, first=column == first)
 
     def _guess_label(self, columns: list[int]) -> int:
         candidates = [column for column in columns if self.names and _key(self.names[column]) in LABEL_NAMES]
@@ -191,7 +191,7 @@ class Table:
         if not known.all():
             first = self.rows[known.argmin()].number
             self.notes.append(f"left out {np.sum(~known)} rows without a label, first row {first}")
-        if lone := [repr(label) for label, count in counts.items() if count == 1]:
+        if lone := [repr(label[:40]) for label, count in counts.items() if count == 1]:
             self.notes.append(f"only one row has the label {shorten(', '.join(lone), LONGEST_LIST)}")
         return known
 
