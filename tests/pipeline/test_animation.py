@@ -114,7 +114,10 @@ def test_few_colours_play_exactly_whatever_appears_and_vanishes(format, cells):
         [(0, 0, 0, 0), (255, 0, 0, 255), (0, 0, 0, 255), (9, 99, 9, 255 if format == "gif" else 90)], np.uint8
     )
     frames = [colors[np.reshape(frame, (3, 4))] for frame in cells]
-    assert np.array_equal(ours(compress(Animation(frames), format=format).data), frames)
+    shown = read(compress(Animation(frames), format=format).data).frames()
+    assert np.array_equal(
+        [visible(pixels) for pixels, time in shown for _ in range(round(time / 100) or len(frames))], frames
+    )
 
 
 def test_soft_alpha_in_an_apng_does_not_pile_up():

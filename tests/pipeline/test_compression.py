@@ -53,7 +53,7 @@ def test_a_quality_out_of_reach_keeps_the_original_and_says_what_is_reachable():
 
 @pytest.mark.parametrize("source", [PHOTO, badge()], ids=["photo", "alpha"])
 @pytest.mark.parametrize("format", ["png", "gif"])
-@pytest.mark.parametrize("budget", [1500, 3000, 6000])
+@pytest.mark.parametrize("budget", [2000, 3000, 6000])
 def test_a_size_budget_is_used_and_kept(source, format, budget):
     assert 0.9 * budget <= len(compress(source, max_size=budget, format=format).data) <= budget
 

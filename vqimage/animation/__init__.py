@@ -1,1 +1,5 @@
-"""Frames: compositing them, their differences, and scenes."""
+"""Frames: compositing them, their timing, their differences, and scenes."""
+
+from vqimage.kernels import prefer_compiled
+
+prefer_compiled(__path__)

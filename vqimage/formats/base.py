@@ -58,6 +58,12 @@ class Format(NamedTuple):
     """A still with these very numbers, if the format can hold them."""
     read: Callable[[bytes], Picture] | None = None
     """Without a reader of our own, Pillow reads it."""
+    subframe_step: int = 1
+    """A subframe's top and left are multiples of this."""
+    replaces_pixels: bool = True
+    """Whether a subframe may replace what was there. Otherwise the frame before it must clear that away."""
+    briefest_frame: float = 0
+    """In milliseconds. Frames that come faster are dropped."""
 
     def check_size(self, width: int, height: int) -> None:
         if max(width, height) > self.longest_side:

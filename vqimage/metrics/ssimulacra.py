@@ -6,13 +6,13 @@ Both images go to XYB at scales from 1:1 to 1:16. For each scale and channel the
 of any size has a score.
 """
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
 from vqimage.color.pixels import is_opaque, packed
 from vqimage.color.space import LINEAR_LIGHT, Space, xyb
-from vqimage.core.arrays import Array, Bytes, Floats
+from vqimage.core.arrays import Array, Bytes, Floats, Integers
 from vqimage.core.threads import in_parallel, spans
 from vqimage.metrics import ssimulacra_kernel as kernel
 
@@ -44,33 +44,54 @@ def ssimulacra2(original: Bytes, result: Bytes) -> float:
     if original.shape != result.shape:
         raise ValueError(f"result has the shape {result.shape}, but original has {original.shape}")
     backgrounds = (0,) if is_opaque(original) and is_opaque(result) else (0, 255)
-    return min(_score([original, result], background) for background in backgrounds)
+    return min(score_over([original, result], background) for background in backgrounds)
 
 
-def _score(images: list[Array], background: int) -> float:
+def score_over(images: list[Array], background: int) -> float:
+    sums, areas = [], []
+    for scale in range(SCALES):
+        areas.append(len(images[0]) * images[0].shape[2 if scale else 1])
+        found, images = measure_scale(images, scale, background)
+        sums.append(found)
+    return score_of_sums(sums, areas)
+
+
+def score_of_sums(sums: list[Floats], areas: list[int]) -> float:
     error = 0.0
     for scale in range(SCALES):
-        strips = in_parallel(partial(_measure, images, scale, background), spans(len(images[0]), STRIP_ROWS))
-        area = len(images[0]) * images[0].shape[2 if scale else 1]
-        for channel, weights in _weights(scale).items():
-            means = sum(sums[channel] for sums, _ in strips) / area
+        for means, weights in zip(sums[scale] / areas[scale], _weights(scale).values(), strict=True):
             error += float(np.dot(weights, [*means[:3], *means[3:] ** 0.25]))
-        images = [np.concatenate([halves[image] for _, halves in strips]) for image in range(2)]
     error *= 0.9562382616834844
     error = 2.326765642916932 * error - 0.020884521182843837 * error**2 + 6.248496625763138e-05 * error**3
     return 100 - 10 * float(error**0.6276336467831387)
 
 
-def _measure(images: list[Array], scale: int, background: int, rows: slice) -> tuple[dict[int, Floats], list[Floats]]:
-    """The error sums of some rows for each channel, and those rows at the next scale."""
-    with_margins = np.pad(np.arange(len(images[0])), BLUR_RADIUS, "reflect")[rows.start : rows.stop + 2 * BLUR_RADIUS]
-    strips = [image[with_margins] for image in images]
+def measure_scale(images: list[Array], scale: int, background: int) -> tuple[Floats, list[Floats]]:
+    """The error sums for each channel that counts, and both images at the next scale."""
+    strips = in_parallel(partial(measure_rows, images, scale, background), spans(len(images[0]), STRIP_ROWS))
+    halved = [np.concatenate([halves[image] for _, halves in strips]) for image in range(2)]
+    return np.asarray(sum(sums for sums, _ in strips)), halved
+
+
+def measure_rows(images: list[Array], scale: int, background: int, rows: slice) -> tuple[Floats, list[Floats]]:
+    """`measure_scale` for some rows."""
+    with_margins = _mirrored(len(images[0]))[rows.start : rows.stop + 2 * BLUR_RADIUS]
+    strips = [np.ascontiguousarray(image[with_margins]) for image in images]
     if scale == 0:
-        strips = [kernel.light_of(packed(strip), LINEAR_LIGHT.astype(np.float32), background) for strip in strips]
+        strips = [light(strip, background) for strip in strips]
     halves = [kernel.halve(strip[BLUR_RADIUS:-BLUR_RADIUS]) for strip in strips]
     for strip in strips:
         kernel.mix(_space().converter, strip)
-    return {channel: kernel.error_sums(strips[0], strips[1], channel, BELL) for channel in _weights(scale)}, halves
+    return np.array([kernel.error_sums(strips[0], strips[1], channel, BELL) for channel in _weights(scale)]), halves
+
+
+def light(pixels: Bytes, background: int) -> Floats:
+    return kernel.light_of(packed(pixels), LINEAR_LIGHT.astype(np.float32), background)
+
+
+@lru_cache
+def _mirrored(length: int) -> Integers:
+    return np.pad(np.arange(length), BLUR_RADIUS, "reflect")
 
 
 def _weights(scale: int) -> dict[int, tuple[float, ...]]:

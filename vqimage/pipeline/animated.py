@@ -1,86 +1,112 @@
-"""The stages for an animation: a palette for each scene, and a subframe for each frame."""
+"""The stages for an animation: a palette for each scene, and a subframe for each frame that changes something."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 import numpy as np
 
+from vqimage.animation.changes import Change, changes, weighed
 from vqimage.animation.differences import Canvas, Difference
-from vqimage.animation.frames import Frame, Subframe
+from vqimage.animation.frames import Subframe
+from vqimage.animation.prefetch import prefetched
 from vqimage.animation.scenes import scenes
+from vqimage.animation.timing import no_faster_than
 from vqimage.color.pixels import packed, unpacked
-from vqimage.core.arrays import Bytes
 from vqimage.formats.base import Format
 from vqimage.formats.picture import Picture
-from vqimage.palette.histogram import index_exactly
+from vqimage.palette.histogram import Histogram, index_exactly
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.palette import MOST_COLORS, Palette
 from vqimage.pipeline.exact import TooManyColorsError, whole_palette
 from vqimage.pipeline.learn import learn_remapper
 from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.pipeline.remapping import Scene, remap
-from vqimage.remap.remapper import FREE
+from vqimage.remap.remapper import FREE, PreviousFrame, Remapper
 
 # Each frame gives this fraction of a still's samples.
 FRAME_SAMPLES_DIVISOR = 8
+# A smaller palette needs every entry for a colour, and has none to spare for the pixels that stay as they are.
+LEAST_COLORS_TO_SPARE = 8
+# A pixel whose channels move by this much in all, times √λ, is left as it is about half the time.
+STAY_TOLERANCE = 1.0
 
 
 def learn_scenes(picture: Picture, options: PaletteOptions, format: Format) -> list[Scene]:
-    frames = (frame.pixels for frame in picture.frames())
-    found = scenes(frames, options.effort.samples // FRAME_SAMPLES_DIVISOR, cuts=_may_change_palette(options, format))
-    return [Scene(length, learn_remapper(options, histogram, animated=True)) for length, histogram in found]
+    samples, cuts = options.effort.samples // FRAME_SAMPLES_DIVISOR, _may_change_palette(options, format)
+    found = scenes(prefetched(_changes(picture, format)), samples, cuts=cuts)
+    return [Scene(length, _remapper(options, histogram)) for length, histogram in found]
+
+
+def _remapper(options: PaletteOptions, histogram: Histogram) -> Remapper:
+    """With a transparent entry, if one can be spared."""
+    if options.palette:
+        return learn_remapper(options, histogram, animated=len(options.palette) < options.most_colors)
+    if histogram.transparent or options.most_colors < max(LEAST_COLORS_TO_SPARE, len(options.keep) + 1):
+        return learn_remapper(options, histogram)
+    return learn_remapper(options._replace(colors=options.most_colors - 1), histogram, animated=True)
 
 
 def lossy_subframes(
     picture: Picture, options: PaletteOptions, format: Format, learned: list[Scene], lambdas: Iterable[float]
 ) -> Iterator[Subframe]:
-    frames, canvas = _with_following(picture), Canvas(picture.pixels)
-    for (length, remapper), lambda_ in zip(learned, lambdas, strict=False):
-        for _, (frame, following) in zip(range(length), frames, strict=False):
-            difference = canvas.difference(frame.pixels, following, remapper.palette, blend=_blends(remapper.palette))
-            subframe = remap(difference.pixels, remapper, lambda_, options, format, difference.previous)
-            yield canvas.draw(difference, subframe)._replace(milliseconds=frame.milliseconds)
+    plan = list(zip(learned, lambdas, strict=False))
+    tolerance = STAY_TOLERANCE * max(lambda_ for _, lambda_ in plan) ** 0.5
+    steps = _steps(prefetched(weighed(_changes(picture, format), tolerance)), format)
+    for (length, remapper), lambda_ in plan:
+        for _, (canvas, change, following) in zip(range(length), steps, strict=False):
+            difference = canvas.difference(change, following, remapper.palette, remapper.flat_colors)
+            pixels, previous = difference.pixels, difference.previous
+            yield canvas.draw(
+                difference, remap(pixels, remapper, lambda_ / difference.weight, options, format, previous)
+            )
 
 
 def exact_subframes(picture: Picture, options: PaletteOptions, format: Format) -> Iterator[Subframe]:
     """Raises `TooManyColorsError` where the colours do not fit."""
-    palette = whole_palette(picture, options)
-    if palette is None and (picture.count == 1 or not _may_change_palette(options, format)):
-        raise TooManyColorsError
-    canvas = Canvas(picture.pixels)
-    for frame, following in _with_following(picture):
-        difference = canvas.difference(frame.pixels, following, palette, blend=not palette or _blends(palette))
-        subframe = _on_palette(difference, palette, format) if palette else _on_own_palette(difference, format)
-        yield canvas.draw(difference, subframe)._replace(milliseconds=frame.milliseconds)
+    palette = None
+    if picture.count == 1 or len(options.keep) or not _may_change_palette(options, format):
+        palette = whole_palette(picture, options)
+        if palette is None and (picture.count == 1 or not _may_change_palette(options, format)):
+            raise TooManyColorsError
+
+    def indexed() -> Iterator[tuple[Subframe, PreviousFrame]]:
+        for canvas, change, following in _steps(prefetched(_changes(picture, format)), format):
+            difference = canvas.difference(change, following, palette)
+            image = _on_palette(difference, palette, format) if palette else _on_own_palette(difference)
+            yield canvas.draw(difference, Subframe(image)), difference.previous
+
+    for subframe, previous in prefetched(indexed()):
+        yield subframe._replace(tokens=format.code(subframe.image, previous).tokens)
+
+
+def _changes(picture: Picture, format: Format) -> Iterator[Change]:
+    return changes(no_faster_than(picture.frames(), format.briefest_frame))
+
+
+def _steps(changes: Iterator[Change], format: Format) -> Iterator[tuple[Canvas, Change, Change | None]]:
+    """The canvas, with each change and the one after it."""
+    canvas = None
+    for change, following in pairwise(chain(changes, [None])):
+        assert change
+        canvas = canvas or Canvas(change.colors, format.subframe_step, replaces=format.replaces_pixels)
+        yield canvas, change, following
 
 
 def _may_change_palette(options: PaletteOptions, format: Format) -> bool:
     return format.has_local_palettes and options.palette is None and options.colors is None
 
 
-def _blends(palette: Palette) -> bool:
-    """Soft alpha that is drawn over a frame would add up, and Pillow even blends the indices."""
-    return not palette.has_soft_alpha
-
-
-def _with_following(picture: Picture) -> Iterator[tuple[Frame, Bytes | None]]:
-    for frame, following in pairwise(chain(picture.frames(), [None])):
-        assert frame
-        yield frame, following.pixels if following else None
-
-
-def _on_palette(difference: Difference, palette: Palette, format: Format) -> Subframe:
+def _on_palette(difference: Difference, palette: Palette, format: Format) -> IndexedImage:
     if (image := index_exactly(difference.pixels, MOST_COLORS)) is None:
         raise TooManyColorsError
-    previous = format.hold(difference.previous, palette)
-    indices = np.where(previous.held == FREE, image.on(palette).indices, previous.held)
-    return format.code(IndexedImage(indices.astype(np.uint8), palette), previous)
+    held = format.hold(difference.previous, palette).held
+    return IndexedImage(np.where(held == FREE, image.on(palette).indices, held).astype(np.uint8), palette)
 
 
-def _on_own_palette(difference: Difference, format: Format) -> Subframe:
-    pixels, needed = difference.pixels, np.asarray(difference.previous.needed)
-    image = index_exactly(unpacked(packed(pixels) * needed), MOST_COLORS) or index_exactly(pixels, MOST_COLORS)
-    if image is None:
+def _on_own_palette(difference: Difference) -> IndexedImage:
+    pixels, needed = difference.pixels, difference.previous.needed
+    image = None if needed is None else index_exactly(unpacked(packed(pixels) * needed), MOST_COLORS)
+    if (image := image or index_exactly(pixels, MOST_COLORS)) is None:
         raise TooManyColorsError
-    palette = image.palette.in_file_order()
-    return format.code(image.on(palette.with_transparent(first=True) if len(palette) < MOST_COLORS else palette), None)
+    palette = image.palette
+    return IndexedImage(image.indices, palette.with_transparent(first=False) if len(palette) < MOST_COLORS else palette)

@@ -1,9 +1,10 @@
 """Finds whether a picture's colours fit a palette as they are."""
 
-from vqimage.color.pixels import LEAST_OPAQUE, LEAST_VISIBLE, packed, union, unpacked
+from vqimage.animation.changes import changes
+from vqimage.color.pixels import LEAST_VISIBLE, packed, union, unpacked
 from vqimage.formats.picture import Picture
 from vqimage.palette.histogram import index_exactly
-from vqimage.palette.palette import MOST_COLORS, Palette
+from vqimage.palette.palette import Palette
 from vqimage.pipeline.palette_options import PaletteOptions
 
 
@@ -12,16 +13,14 @@ class TooManyColorsError(Exception):
 
 
 def whole_palette(picture: Picture, options: PaletteOptions) -> Palette | None:
-    """Every colour of every frame, if they fit."""
+    """Every colour of every frame, if they fit. An animation gets a transparent entry too, if there is room."""
     colors = packed(options.keep)
-    for frame in picture.frames():
-        if (image := index_exactly(frame.pixels, options.most_colors)) is None:
+    for change in changes(picture.frames()):
+        if (image := index_exactly(unpacked(change.colors), options.most_colors)) is None:
             return None
         used = packed(image.palette.colors)
         colors = union(colors, used * (used >= LEAST_VISIBLE))
         if len(colors) > options.most_colors:
             return None
     palette = Palette(unpacked(colors))
-    if picture.count == 1 or (len(palette) == MOST_COLORS and colors[0] >= LEAST_OPAQUE):
-        return palette
-    return palette.with_transparent(first=True) if len(palette) < MOST_COLORS or colors[0] == 0 else None
+    return palette.with_transparent(first=True) if picture.count > 1 and len(palette) < options.most_colors else palette

@@ -18,7 +18,7 @@ LEAST_USUAL_LAMBDA, MOST_LAMBDA_TO_ERROR = 0.01, 3.5
 FULL_LAMBDA_AREA, LAMBDA_AREA_POWER = 250_000, 0.33
 MOST_COLORS_FOR_PLAIN_DITHER = 16
 # Motion hides more than a still does.
-ANIMATED_LZW_LAMBDA = 13.0
+ANIMATED_LZW_LAMBDA = 20.0
 # The ratio between the palette sizes that are tried for a quality or a size, with λ to turn and without.
 COLORS_STEP, FINE_COLORS_STEP = 0.6, 0.88
 
@@ -43,12 +43,9 @@ class Trial:
     @cached_property
     def score(self) -> float:
         """The mean SSIMULACRA2 of the frames, as decoded from the file."""
-        from vqimage.metrics.ssimulacra import ssimulacra2
+        from vqimage.pipeline.frame_scores import mean_score
 
-        pairs = zip(self.original.frames(), read(self.file.data).frames(), strict=True)
-        return (
-            math.fsum(ssimulacra2(original.pixels, result.pixels) for original, result in pairs) / self.original.count
-        )
+        return mean_score(self.original, read(self.file.data))
 
 
 def by_default(encoder: Encoder) -> Encoded:

@@ -36,11 +36,13 @@ class PreviousFrame(NamedTuple):
     held: Integers
     """The entry that each pixel must take, or `FREE`."""
     needed: Array | None = None
-    """Which pixels must be drawn anew."""
+    """Which pixels must be drawn anew, if the subframe is drawn over the others."""
     shown: Bytes | None = None
     """What shows where the subframe is transparent, for a chooser that may leave pixels so."""
     corner: tuple[int, int] = (0, 0)
     """The subframe's top and left in the frame."""
+    weights: Floats | None = None
+    """How much each pixel's error counts, for a chooser that can tell them apart. Their mean is about 1."""
 
 
 class Remapper:

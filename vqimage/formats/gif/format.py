@@ -7,7 +7,7 @@ from vqimage.formats.base import CodingEffort, Format
 from vqimage.formats.gif import coding
 from vqimage.formats.gif.blocks import with_metadata
 from vqimage.formats.gif.read import read_gif
-from vqimage.formats.gif.write import write_gif
+from vqimage.formats.gif.write import BRIEFEST, write_gif
 from vqimage.formats.picture import Picture, Stored
 from vqimage.formats.png.color_chunks import profile_of
 from vqimage.palette.indexed import IndexedImage
@@ -37,6 +37,8 @@ GIF = Format(
     holds_profile=False,  # Viewers ignore it.
     has_local_palettes=True,
     searches_matches=False,
+    replaces_pixels=False,
+    briefest_frame=10 * BRIEFEST,
     hold=coding.hold,
     remap=coding.remap,
     code=coding.code,

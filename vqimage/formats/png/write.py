@@ -24,13 +24,15 @@ TRIAL_LEVEL = 4
 
 
 def write_png(subframes: Iterable[Subframe], picture: Picture, effort: CodingEffort) -> bytes:
-    """The subframes are those of `picture`'s frames, and share one palette. The first is the whole image."""
+    """The subframes share one palette. The first is the whole image."""
     rest = iter(subframes)
     first = next(rest)
     colors = first.image.palette.colors
     height, width = first.image.indices.shape
     least_depth = next(depth for depth in (1, 2, 4, 8) if len(colors) <= 1 << depth)
-    depth, stream = _smallest_stream(first, {least_depth, 8}, effort)
+    # ffmpeg cannot draw one frame over another at fewer than 8 bits.
+    blends = picture.count > 1 and first.image.palette.transparent_entry is not None
+    depth, stream = _smallest_stream(first, {8} if blends else {least_depth, 8}, effort)
 
     chunks: list[Chunk] = [(b"PLTE", colors[:, :3].tobytes())]
     if alpha := colors[:, 3].tobytes().rstrip(b"\xff"):
@@ -39,13 +41,14 @@ def write_png(subframes: Iterable[Subframe], picture: Picture, effort: CodingEff
         return _file(HEADER.pack(width, height, depth, INDEXED, 0, 0, 0), picture.tags, [*chunks, (b"IDAT", stream)])
 
     numbers = count()
-    chunks.append((b"acTL", ANIMATION_CONTROL.pack(picture.count, picture.plays)))
+    frames: list[Chunk] = []
     for subframe in chain([first], rest):
-        chunks.append((b"fcTL", _frame_control(next(numbers), subframe)))
+        frames.append((b"fcTL", _frame_control(next(numbers), subframe)))
         if subframe is first:
-            chunks.append((b"IDAT", stream))
+            frames.append((b"IDAT", stream))
         else:
-            chunks.append((b"fdAT", next(numbers).to_bytes(4) + _smallest_stream(subframe, {depth}, effort)[1]))
+            frames.append((b"fdAT", next(numbers).to_bytes(4) + _smallest_stream(subframe, {depth}, effort)[1]))
+    chunks += [(b"acTL", ANIMATION_CONTROL.pack(len(frames) // 2, picture.plays)), *frames]
     return _file(HEADER.pack(width, height, depth, INDEXED, 0, 0, 0), picture.tags, chunks)
 
 
