@@ -7,11 +7,10 @@ import numpy as np
 
 from vqimage.animation import boxes, changes_kernel
 from vqimage.animation.boxes import Box
+from vqimage.animation.frames import LONGEST_FRAME_MILLISECONDS
 from vqimage.color.pixels import packed
 from vqimage.core.arrays import Bytes, Floats, Integers
 
-# The longest that every format can show a frame for.
-LONGEST_FRAME_MILLISECONDS = 655_350
 # The look-ahead holds so many changes, or so many of their pixels, and sees at least half as far.
 WINDOW_FRAMES, WINDOW_PIXELS = 64, 5_000_000
 # A frame that is shown for longer than this counts for more, by the square root.

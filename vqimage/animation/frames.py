@@ -5,6 +5,9 @@ from typing import NamedTuple
 from vqimage.core.arrays import Bytes, Integers
 from vqimage.palette.indexed import IndexedImage
 
+# The longest that every format can show a frame for.
+LONGEST_FRAME_MILLISECONDS = 655_350
+
 
 class Frame(NamedTuple):
     pixels: Bytes

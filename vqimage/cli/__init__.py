@@ -8,13 +8,16 @@ import warnings
 import click
 
 from vqimage import __version__
+from vqimage.cli.animate import animate
 from vqimage.cli.classify import classify
 from vqimage.cli.compare import compare
 from vqimage.cli.compress import compress
 from vqimage.cli.palette import palette
 
 
-@click.group(commands=[compress, palette, compare, classify], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[compress, animate, palette, compare, classify], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, prog_name="vqimage")
 def command() -> None:
     """Small palette images, palettes and classifiers, by k-means or LVQ.
@@ -22,6 +25,7 @@ def command() -> None:
     \b
     Examples:
       vqimage compress photo.png
+      vqimage animate clip.mp4 -o clip.gif
       vqimage palette photo.png --colors 8
       vqimage compare photo.png -o report.html
       vqimage classify table.csv

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vqimage.animation.frames import Frame
+from vqimage.animation.frames import LONGEST_FRAME_MILLISECONDS, Frame
 from vqimage.core.arrays import require_whole
+from vqimage.core.errors import FileError
 from vqimage.formats.limits import check_size
 from vqimage.formats.picture import Picture
 
 if TYPE_CHECKING:
     from vqimage.files.sources import Source
 
-LONGEST_FRAME_MILLISECONDS = 655_350
 MOST_PLAYS = 65_536
 
 
@@ -30,6 +32,31 @@ class Animation:
     frames: Sequence[Source]
     durations: float | Sequence[float] = 100
     plays: int = 0
+
+    @classmethod
+    def from_video(
+        cls,
+        path: str | os.PathLike[str],
+        fps: float | None = None,
+        width: int | None = None,
+        start: float | None = None,
+        end: float | None = None,
+    ) -> Animation:
+        """The part of a video from `start` to `end`, in seconds. This needs the extra `video`.
+
+        By default it fits in 800x800 and has up to 25 frames a second, or less if it is long.
+        The frames wait in a temporary file for as long as the animation exists.
+        """
+        from vqimage.files.clips import Cut, take
+        from vqimage.files.video import opened_video
+
+        cut = Cut(fps, width, start, end)
+        cut.check()
+        try:
+            with Path(path).open("rb") as file, opened_video(file, start) as footage:
+                return cls(*take(footage, cut))
+        except FileError as error:
+            raise FileError(f"{os.fspath(path)}: {error}") from error
 
 
 def assemble(animation: Animation, read_in_srgb: Callable[[Source], Picture]) -> Picture:
