@@ -35,13 +35,20 @@ def test_a_saved_palette_is_used_whole(run):
 def test_compare_prints_a_table_and_a_verdict(run):
     lines = run("compare", "badge.png", "--colors", 8).stdout.splitlines()
     assert [line.split()[0] for line in lines[2:5]] == ["kmeans", "scipy", "lvq"]
-    assert lines[-1].startswith("At 8 colours")
+    assert lines[-2].startswith("Use ")
+    assert lines[-1].startswith("At 8 colours, use ")
+
+
+def test_compare_prints_each_image_of_a_folder(run):
+    output = run("compare", ".", "--colors", 4, "--methods", "kmeans,knn").stdout
+    assert all(f"\n{name}.png " in output for name in ("badge", "photo"))
 
 
 def test_compare_gives_valid_json_even_for_a_perfect_picture(run):
     output = run("compare", "-", "--json", input=saved(few_colors(5))).stdout
     rows = json.loads(output, parse_constant=pytest.fail)
     assert {"method", "colors", "psnr", "ssimulacra2", "bytes", "seconds"} <= rows[0].keys()
+    assert rows[0]["images"][0]["psnr"] is None
 
 
 def test_compare_takes_a_mask(run):

@@ -6,9 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from tests.pictures import badge, images, noise, photo
-from vqimage import Palette, build_palette, quantize, vq
+from tests.drawings import pan
+from tests.pictures import badge, decoded, few_colors, images, noise, opened, photo, saved
+from vqimage import Animation, Palette, build_palette, compress, quantize, vq
+from vqimage.files.sources import read
 from vqimage.learners.methods import PALETTE_METHODS
+from vqimage.pipeline.palette_options import PaletteOptions
 
 
 def error(source, colors):
@@ -101,3 +104,47 @@ def test_labels_survive_transparency(colors):
     classes = image.palette.labels[image.indices]
     assert set(classes[:10].ravel()) == {None}
     assert np.mean(classes[10:] == mask[10:]) > 0.9
+
+
+INKS, DEVICE = "#2a2a33,#c8c8be,#96463c,#c8aa46", "#000000,#ffffff,#ff0000,#ffff00"
+
+
+@pytest.mark.parametrize("format", ["png", "gif"])
+@pytest.mark.parametrize("source", [photo(), few_colors(5)], ids=["photo", "few colours"])
+def test_a_file_has_only_allowed_colours(source, format):
+    pixels = decoded(compress(saved(source), bits=444, format=format).data)
+    assert not (pixels[pixels[..., 3] > 0, :3] % 17).any()
+    master = Palette(noise(1, 300)[0])
+    pixels = decoded(compress(saved(source), 6, palette=master, format=format).data)
+    assert set(map(bytes, pixels[pixels[..., 3] > 0])) <= set(map(bytes, master.colors))
+
+
+def test_a_master_that_no_image_can_hold_asks_for_colors():
+    with pytest.raises(ValueError, match=r"300 entries.*colors"):
+        compress(photo(), palette=noise(1, 300)[0])
+
+
+@pytest.mark.parametrize("settings", [{"format": "png"}, {"format": "gif"}, {"max_size": 5000}])
+def test_the_devices_colours_are_written_at_the_inks_indices(settings):
+    inked, written = (compress(photo(), palette=INKS, write_as=codes, **settings) for codes in (None, DEVICE))
+    assert np.array_equal(np.asarray(opened(written.data)), np.asarray(opened(inked.data)))
+    assert bytes(opened(written.data).getpalette()).hex() == DEVICE.replace("#", "").replace(",", "")
+
+
+def test_an_animation_is_written_in_the_devices_colours():
+    files = (compress(Animation(pan(3)), palette=INKS, write_as=codes, format="gif") for codes in (None, DEVICE))
+    last = [list(read(file.data).frames())[-1].pixels for file in files]
+    assert np.array_equal(PaletteOptions.of(palette=INKS, write_as=DEVICE).as_shown(last[1]), last[0])
+
+
+def test_write_as_follows_a_choice_of_inks_and_keeps_transparency():
+    inked, written = (quantize(badge(), 3, palette=INKS, write_as=codes) for codes in (None, DEVICE))
+    device = dict(zip(INKS.split(","), DEVICE.split(","), strict=True))
+    assert np.array_equal(written.indices, inked.indices)
+    assert written.palette.hex == [device.get(code, "#00000000") for code in inked.palette.hex]
+
+
+@pytest.mark.parametrize("palette", [None, "#000,#fff"])
+def test_write_as_needs_an_ink_for_each_colour(palette):
+    with pytest.raises(ValueError, match="write_as needs"):
+        quantize(photo(), palette=palette, write_as=DEVICE)

@@ -1,13 +1,19 @@
 """`vqimage compare`."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from vqimage.cli import common
 
+if TYPE_CHECKING:
+    from vqimage.comparison.summary import Row
 
-@click.command(short_help="Compare k-means and LVQ on images.")
+
+@click.command(short_help="Find which learner suits your images.")
 @common.inputs_argument
 @click.option(
     "--methods",
@@ -23,8 +29,17 @@ from vqimage.cli import common
 @click.option(
     "--seeds", type=click.IntRange(1), metavar="N", default=3, show_default=True, help="Runs of each random learner."
 )
-@click.option("--dither", metavar="KIND", default="none", show_default=True, help="As for compress.")
-@common.space_option
+@click.option("--dither", metavar="KIND", default="auto", show_default=True, help="As for compress.")
+@click.option(
+    "--effort", type=click.IntRange(1, 5), metavar="1..5", default=3, show_default=True, help="As for compress."
+)
+@click.option(
+    "--space",
+    type=click.Choice(["perceptual", "srgb"]),
+    default="perceptual",
+    show_default=True,
+    help="Where the learners measure error.",
+)
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Also write a report, as one HTML page."
 )
@@ -36,13 +51,12 @@ def compare(
     colors: str,
     labels: Path | None,
     seeds: int,
-    dither: str,
-    space: str,
     output: Path | None,
     force: bool,
     as_json: bool,
+    **settings: Any,
 ) -> None:
-    """Run each learner at each palette size, with the same colour space, mapping and encoder.
+    """Compress the images with each learner at each palette size, and say which learner to use.
 
     \b
     Examples:
@@ -51,13 +65,13 @@ def compare(
       vqimage compare cells.png --labels mask.png
     """
     from vqimage.comparison.measuring import Comparison
-    from vqimage.comparison.summary import cells, summarise, verdict
+    from vqimage.comparison.summary import summarise
+    from vqimage.pipeline.palette_options import PaletteOptions
 
     with common.usage_errors():
         sizes = [common.COLORS(size) for size in common.items(colors)]
-        comparison = Comparison.of(
-            common.items(methods), sizes, labelled=labels is not None, seeds=seeds, dither=dither, space=space
-        )
+        options = PaletteOptions.of(**settings)
+        comparison = Comparison.of(common.items(methods), sizes, options, labelled=labels is not None, seeds=seeds)
         if output and output.suffix.lower() not in (".html", ".htm"):
             raise ValueError("the report's name must end in .html")
     common.check_free(output, force)
@@ -71,10 +85,30 @@ def compare(
             write_atomically(output, report(comparison, studies, rows).encode(), overwrite=force)
 
     if as_json:
-        common.print_json(
-            [{name: None if value == float("inf") else value for name, value in row.items()} for row in rows]
-        )
+        common.print_json([_finite(row) | {"images": list(map(_finite, row["images"]))} for row in rows])
     else:
-        titles, *body = cells(rows)
+        _print(rows)
+
+
+def _finite(row: Row) -> Row:
+    """JSON has no infinity, which is a perfect picture's PSNR."""
+    return {name: None if value == float("inf") else value for name, value in row.items()}
+
+
+def _print(rows: list[Row]) -> None:
+    """The answer comes last, where a terminal leaves it in view."""
+    from vqimage.comparison import tables
+    from vqimage.comparison.measures import MEASURES
+    from vqimage.comparison.verdict import headline, verdict
+
+    shown = [tables.means_table(rows)]
+    if "recall" in rows[0]:
+        shown.append(tables.recall_table(rows))
+    if len(rows[0]["images"]) > 1:
+        shown.append(tables.images_table(rows))
+    for table in shown:
+        titles, *body = ([common.printable(text) for text in row] for row in (table.titles, *table.texts()))
         common.print_table(titles, body)
-        click.echo("\n".join(["", *verdict(rows)]))
+        click.echo()
+    meanings = [f"{MEASURES[name].title}: {MEASURES[name].meaning}" for name in rows[0]["spread"]]
+    click.echo("\n".join(map(common.printable, [*meanings, "", headline(rows), *verdict(rows)])))

@@ -1,44 +1,41 @@
-"""`compare`: runs each learner at each palette size under equal conditions."""
+"""`compare`: runs each learner at each palette size, as `compress` does."""
 
 from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from vqimage.animation.frames import Subframe
+from vqimage.color.pixels import has_transparent
 from vqimage.color.space import space_named
-from vqimage.comparison.summary import Row, Run, Study, summarise
-from vqimage.core.arrays import Array, Bytes, require_whole
-from vqimage.core.threads import in_parallel
-from vqimage.files.masks import Mask, read_mask
+from vqimage.comparison.classes import Split
+from vqimage.comparison.study import Run, Study, pictured, with_typical_file
+from vqimage.comparison.summary import Row, summarise
+from vqimage.core.arrays import Array, Bytes, Floats, require_whole
+from vqimage.core.codebook import CodeBook
+from vqimage.files.masks import read_mask
 from vqimage.files.profiles import in_srgb
-from vqimage.files.sources import Source, each_source, read_still
+from vqimage.files.sources import Source, each_source, read, read_still
 from vqimage.formats.picture import Picture
-from vqimage.formats.png.write import write_png
 from vqimage.learners.base import Learner
 from vqimage.learners.methods import LABELLED_METHODS, learner_for
 from vqimage.metrics.differences import differences
 from vqimage.metrics.ssimulacra import ssimulacra2
-from vqimage.palette.histogram import Histogram
+from vqimage.palette.histogram import index_exactly
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.labelled import learn_labelled
-from vqimage.palette.palette import Palette
-from vqimage.pipeline.effort import effort_preset
-from vqimage.pipeline.learn import learn_remapper
+from vqimage.palette.palette import MOST_COLORS, Palette
+from vqimage.pipeline.compress import compress_picture
+from vqimage.pipeline.output_options import OutputOptions
 from vqimage.pipeline.palette_options import PaletteOptions
+from vqimage.pipeline.quantize import quantize
 from vqimage.remap.dither import Dither
-from vqimage.remap.remapper import Remapper
 
 SUPERVISED = "lvq+labels"
 RANDOM_METHODS = ("scipy", "lvq", SUPERVISED, *LABELLED_METHODS)
-LEARNING_EFFORT, ENCODING_EFFORT = 4, 2
-# With a mask, the image is cut into this many blocks a side, and every fourth is left out of training.
-BLOCKS, LEFT_OUT = 12, 4
-MOST_PICTURED_IMAGES = 8
 
 
 def compare(
@@ -48,24 +45,53 @@ def compare(
     *,
     labels: Source | None = None,
     seeds: int = 3,
-    dither: str | Dither = "none",
+    dither: str | bool | Dither = "auto",
     space: str = "perceptual",
+    effort: int = 3,
 ) -> list[Row]:
     """One dictionary for each palette size and method, with means over the images and the `seeds`.
 
-    With `labels`, a mask of one image's classes, supervised LVQ joins in, and each row has an `accuracy`.
-    docs/compare.md lists the keys.
+    With `labels`, a mask of one image's classes, supervised LVQ joins in, and each row has an `accuracy` and the
+    `recall` of each class. docs/compare.md lists the keys.
     """
-    comparison = Comparison.of(methods, colors, labelled=labels is not None, seeds=seeds, dither=dither, space=space)
+    options = PaletteOptions.of(dither=dither, space=space, effort=effort)
+    comparison = Comparison.of(methods, colors, options, labelled=labels is not None, seeds=seeds)
     return summarise(comparison.run(each_source(sources), labels, pictures=False))
 
 
 @dataclass(frozen=True)
 class Contender:
     name: str
-    learners: list[Learner]
-    """One for each seed."""
+    learners: dict[int | None, Learner]
+    """One for each seed, or for None if it is not random."""
     supervised: bool
+
+    @classmethod
+    def of(cls, method: str | Learner, options: PaletteOptions, *, labelled: bool, seeds: int) -> Contender:
+        supervised = labelled and method in (SUPERVISED, *LABELLED_METHODS)
+        if method not in RANDOM_METHODS:
+            return cls(str(method), {None: options.learner if method == "kmeans" else learner_for(method)}, supervised)
+        name = "lvq" if method == SUPERVISED else method
+        learners: dict[int | None, Learner] = {
+            seed: learner_for(name, labelled=supervised, random_state=seed) for seed in range(seeds)
+        }
+        return cls(str(method), learners, supervised)
+
+
+@dataclass
+class _Timed:
+    """A learner that adds up the time spent in it."""
+
+    learner: Learner
+    seconds: float = 0
+
+    def learn(
+        self, points: Floats, size: int, *, weights: Floats | None = None, labels: Array | None = None
+    ) -> CodeBook:
+        start = time.perf_counter()
+        book = self.learner.learn(points, size, weights=weights, labels=labels)
+        self.seconds += time.perf_counter() - start
+        return book
 
 
 @dataclass(frozen=True)
@@ -79,109 +105,78 @@ class Comparison:
         cls,
         methods: Sequence[str | Learner],
         colors: int | Sequence[int],
+        options: PaletteOptions,
         *,
         labelled: bool,
         seeds: int,
-        dither: str | Dither,
-        space: str,
     ) -> Comparison:
         require_whole(seeds, "seeds", 1)
         sizes = np.unique(colors).tolist()
         listed = [methods] if isinstance(methods, str | Learner) else list(methods)
         if not sizes or not listed:
             raise ValueError("methods and colors must not be empty")
+        if options.space == "distinct":
+            raise ValueError("space must be perceptual or srgb, since the learners are compared by their error")
         for size in sizes:
-            require_whole(size, "colors", 1, 256)
-        contenders = {}
-        for method in listed + [SUPERVISED] * labelled:
-            supervised = labelled and method in (SUPERVISED, *LABELLED_METHODS)
-            learners = [
-                learner_for("lvq" if method == SUPERVISED else method, labelled=supervised, random_state=seed)
-                for seed in range(seeds if method in RANDOM_METHODS else 1)
-            ]
-            contenders[str(method)] = Contender(str(method), learners, supervised)
-        return cls(
-            list(contenders.values()), sizes, PaletteOptions.of(dither=dither, space=space, effort=LEARNING_EFFORT)
-        )
+            require_whole(size, "colors", 1, MOST_COLORS)
+        contenders = {
+            str(method): Contender.of(method, options, labelled=labelled, seeds=seeds)
+            for method in listed + [SUPERVISED] * labelled
+        }
+        return cls(list(contenders.values()), sizes, options)
 
     def run(self, sources: Iterable[Source], labels: Source | None, *, pictures: bool) -> list[Study]:
-        """With `pictures`, the first few studies keep their images for a report."""
+        """With `pictures`, the studies in which the learners differ most keep their images, for a report."""
         for contender in self.contenders:  # So that no learner's time includes its imports.
-            contender.learners[0].learn(np.eye(3), 2, labels=np.arange(3) % 2 if contender.supervised else None)
+            classes = np.arange(3) % 2 if contender.supervised else None
+            next(iter(contender.learners.values())).learn(np.eye(3), 2, weights=np.ones(3), labels=classes)
         studies: list[Study] = []
         for source in sources:
             if labels is not None and studies:
                 raise ValueError("labels goes with exactly one image")
-            pixels = in_srgb(read_still(source)).pixels
             name = os.fspath(source) if isinstance(source, str | os.PathLike) else f"image {len(studies) + 1}"
-            study = Study(name, list(self._runs(pixels, None if labels is None else read_mask(labels, pixels))), pixels)
-            studies.append(study.excerpted() if pictures and len(studies) < MOST_PICTURED_IMAGES else study.bare())
+            studies.append(self._study(name, in_srgb(read_still(source)), labels))
+            kept = {id(study) for study in pictured(studies) if pictures}
+            studies = [study if study.pixels is None or id(study) in kept else study.bare() for study in studies]
         if not studies:
             raise ValueError("sources is empty")
         return studies
 
-    def _runs(self, pixels: Bytes, mask: Mask | None) -> Iterator[Run]:
-        unseen = _left_out(pixels.shape[:2]) if mask else None
-        whole = Histogram.of(pixels, self.options.effort.samples)
-        known = whole if unseen is None else Histogram.of(pixels[~unseen][None], self.options.effort.samples)
+    def _study(self, name: str, original: Picture, labels: Source | None) -> Study:
+        picture = Picture.still(original.pixels, original.tags)  # Without its file, which compress might keep.
+        split = None if labels is None else Split.of(read_mask(labels, picture.pixels))
+        runs = []
         for size in self.sizes:
-            learned = []  # One at a time, with nothing else running, because it is timed.
             for contender in self.contenders:
-                for learner in contender.learners:
-                    start = time.perf_counter()
-                    options = self.options._replace(colors=size, learner=learner)
-                    if mask and unseen is not None and contender.supervised:
-                        palette = _supervised(options, pixels, mask, unseen, whole.transparent)
-                    else:
-                        palette = learn_remapper(options, replace(known, transparent=whole.transparent)).palette
-                    learned.append((contender.name, palette, time.perf_counter() - start))
+                runs += with_typical_file(
+                    [self._run(picture, size, contender, seed, split) for seed in contender.learners]
+                )
+        return Study(name, runs, picture.pixels, split)
 
-            def measure(entry: tuple[str, Palette, float], size: int = size) -> Run:
-                name, palette, seconds = entry
-                image = self.options.dither.apply(pixels, Remapper(palette, self.options.mapping_space, whole))
-                figures = _figures(pixels, image) | {"seconds": seconds}
-                if mask and unseen is not None:
-                    figures["accuracy"] = _accuracy(image, mask, unseen)
-                return Run(name, size, figures, image)
-
-            yield from in_parallel(measure, learned)
-
-
-def _figures(pixels: Bytes, image: IndexedImage) -> dict[str, float]:
-    result = image.to_array()
-    data = write_png([Subframe(image)], Picture.still(pixels), effort_preset(ENCODING_EFFORT).coding)
-    return differences(pixels, result)._asdict() | {"ssimulacra2": ssimulacra2(pixels, result), "bytes": len(data)}
+    def _run(self, picture: Picture, size: int, contender: Contender, seed: int | None, split: Split | None) -> Run:
+        pixels, learner = picture.pixels, _Timed(contender.learners[seed])
+        options = self.options._replace(colors=size, learner=learner)
+        if split and contender.supervised:
+            options = options._replace(palette=_supervised(pixels, split, options))
+        file = compress_picture(picture, options, OutputOptions.of("png")).data
+        result = read(file).pixels
+        figures = differences(pixels, result)._asdict()
+        figures |= {"ssimulacra2": ssimulacra2(pixels, result), "bytes": len(file), "seconds": learner.seconds}
+        if not split:
+            return Run(contender.name, size, figures, seed, file=file)
+        palette = options.palette or indexed(file).palette
+        prediction = split.predict(quantize(pixels, palette=palette, dither="none", space=options.space))
+        accuracies, recall = split.scores(prediction)
+        return Run(contender.name, size, figures | accuracies, seed, recall, file, prediction)
 
 
-def _left_out(shape: tuple[int, ...]) -> Array:
-    """Whole blocks, because a pixel's neighbours would give its class away."""
-    rows, columns = (np.arange(side) * min(BLOCKS, side) // side for side in shape)
-    unseen: Array = (rows[:, None] * 2 + columns + rows[:, None] // 2) % LEFT_OUT == 1
-    return unseen
+def indexed(file: bytes) -> IndexedImage:
+    """A palette file on the entries that it uses, with their shares."""
+    image = index_exactly(read(file).pixels, MOST_COLORS)
+    assert image
+    return image
 
 
-def _supervised(options: PaletteOptions, pixels: Bytes, mask: Mask, unseen: Array, transparent: bool) -> Palette:
-    known = ~unseen & (mask.numbers >= 0)
-    if not known.any():
-        raise ValueError("labels covers too little of the image to train on")
-    size, space = options.most_colors - transparent, space_named(options.space)
-    palette = learn_labelled(pixels[known], mask.numbers[known], size, options.learner, space)
-    if not transparent:
-        return palette
-    return Palette(palette.with_transparent(first=False).colors, labels=np.append(np.asarray(palette.labels), 0))
-
-
-def _accuracy(image: IndexedImage, mask: Mask, unseen: Array) -> float:
-    """How often an index names the class in the blocks left out. Unlabelled entries take their commonest class."""
-    known, tested = (part & (mask.numbers >= 0) for part in (~unseen, unseen))
-    if not (known.any() and tested.any()):
-        raise ValueError("labels covers too little of the image to train on and to test")
-    classes = image.palette.labels
-    if classes is None:
-        cells = image.indices[known].astype(np.intp) * len(mask.classes) + mask.numbers[known]
-        classes = (
-            np.bincount(cells, minlength=len(image.palette) * len(mask.classes))
-            .reshape(len(image.palette), -1)
-            .argmax(axis=1)
-        )
-    return float(np.mean(classes[image.indices[tested]] == mask.numbers[tested]))
+def _supervised(pixels: Bytes, split: Split, options: PaletteOptions) -> Palette:
+    size, space = options.most_colors - has_transparent(pixels), space_named(options.space)
+    return learn_labelled(pixels[split.training], split.mask.numbers[split.training], size, options.learner, space)

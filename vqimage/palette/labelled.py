@@ -4,7 +4,7 @@ import numpy as np
 
 from vqimage.color.pixels import is_opaque, packed
 from vqimage.color.space import Space
-from vqimage.core.arrays import Bytes, Integers, sums_by
+from vqimage.core.arrays import Array, Bytes, Floats, Integers, sums_by
 from vqimage.core.codebook import CodeBook
 from vqimage.core.search import nearest
 from vqimage.learners.base import Learner
@@ -28,12 +28,24 @@ def learn_labelled(colors: Bytes, numbers: Integers, size: int, learner: Learner
     points, weights = space.points(colors[drawn][firsts])[:, :channels].copy(), sums_by(codes, 1 / chances[drawn])
     classes = numbers[drawn][firsts]
 
-    book = learner.learn(points, size, weights=weights, labels=classes)
+    # By its pixels alone, a small class is cheapest to give up. Weighed as much as a large one, it takes too many.
+    emphasis = weights * np.sqrt(counts.max() / counts[classes])
+    book = learner.learn(points, size, weights=emphasis, labels=classes)
     if book.projection is not None:  # Pixels are mapped by plain distance, so the entries must be right without it.
         from vqimage.learners.lvq import LVQ
 
-        book = LVQ().train(CodeBook(book.vectors, book.labels), points, weights=weights, labels=classes)
+        book = LVQ().train(CodeBook(book.vectors, book.labels), points, weights=emphasis, labels=classes)
     entries = space.colors(book.vectors)
+    if channels == 4:
+        entries[:, 3] = np.where(_serve_opaque(book, points, weights), 255, entries[:, 3].clip(1))
     shares = sums_by(nearest(points, space.points(entries)[:, :channels].copy())[0], weights, len(entries))
     order = np.argsort(-shares, kind="stable")
     return Palette(entries[order], shares[order], np.asarray(book.labels)[order])
+
+
+def _serve_opaque(book: CodeBook, points: Floats, weights: Floats) -> Array:
+    """Opaque pixels take only opaque entries. So those must be that mostly serve them, and each class's foremost."""
+    codes, labels = book.nearest(points)[0], np.asarray(book.labels)
+    opaque, every = (sums_by(codes, weights * part, len(book)) for part in (points[:, 3] == 0, 1))
+    foremost = (opaque * (labels[:, None] == labels)).max(axis=1)
+    return np.asarray((opaque > 0) & ((2 * opaque >= every) | (opaque == foremost)))
