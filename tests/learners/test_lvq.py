@@ -156,3 +156,9 @@ def test_entries_do_not_run_away_where_classes_overlap(rule):
 @pytest.mark.parametrize("rule", METRIC_RULES)
 def test_a_constant_feature_has_no_relevance(rule):
     assert LVQ(rule).learn([[0, 7], [1, 7], [2, 7], [3, 7]], 2, labels=[0, 0, 1, 1]).relevances.tolist() == [1, 0]
+
+
+def test_a_huge_table_is_sampled_evenly_even_if_it_is_sorted():
+    points = np.linspace(0, 1, 120_000)[:, None]
+    book = LVQ().learn(points, 2, labels=points[:, 0] > 0.7)
+    assert book.vectors.mean() == pytest.approx(0.7, abs=0.01)

@@ -40,6 +40,8 @@ BEST_GENERAL_RULE = "glvq"
 COMPETITIVE_LEARNING = _Rule("competitive", 0.08, 10)
 # Weighted points stand for many more, so an epoch draws at least this many rows for each entry.
 DRAWS_AN_ENTRY = 60
+# Unless the epochs are given, each shows only a sample of a huge table: more rows cost time and teach little.
+ENOUGH_DRAWS, ENOUGH_DRAWS_AN_ENTRY = 50_000, 500
 FULL_RATE_ROWS_AN_ENTRY = 20
 RAN_AWAY = 1e150
 START_ROUNDS = 4
@@ -116,6 +118,8 @@ class LVQ:
             raise ValueError(f"start has a projection of a kind that {self.rule} cannot train")
         rule = COMPETITIVE_LEARNING if labels is None else RULES[BEST_GENERAL_RULE if self.rule == "lvq" else self.rule]
         draws = _draws_an_epoch(weights, len(start), labelled=labels is not None)
+        if labels is not None and self.epochs is None:
+            draws = min(draws, max(ENOUGH_DRAWS, ENOUGH_DRAWS_AN_ENTRY * len(start)))
         # The more rows pull at an entry, the smaller must each step be, or the noise throws it out of its class.
         damping = 1 if labels is None else min(1, FULL_RATE_ROWS_AN_ENTRY * len(start) / draws)
         first_rate = rule.rate * damping if self.rate is None else self.rate
