@@ -9,6 +9,8 @@ import pytest
 
 from tests.pictures import decoded, opened, photo, saved
 from vqimage import compress, compress_many
+from vqimage.batch import running
+from vqimage.core.threads import cpu_quota
 
 PNG, JPEG = saved(photo()), saved(photo(), "JPEG")
 
@@ -60,14 +62,14 @@ def test_a_jpeg_is_kept_unless_a_palette_file_is_asked_for(folder):
 
 
 def test_in_place_keeps_modes_links_and_formats_and_settles_at_once(folder):
-    make("a/private.png", "real.png")
+    make("a/private.png", "a/.hidden/real.png")
     make("a/x.bmp", data=(bitmap := saved(photo(), "BMP")))
     Path("a/private.png").chmod(0o600)
-    Path("a/link.png").symlink_to("../real.png")
+    Path("a/link.png").symlink_to(".hidden/real.png")
     for _ in range(2):
         assert not any(outcome.error for outcome in compress_many("a", in_place=True))
         assert (found := files("a")).pop("x.bmp") == bitmap
-        assert [np.array_equal(decoded(data), decoded(compress(PNG).data)) for data in found.values()] == [True, True]
+        assert [np.array_equal(decoded(data), decoded(compress(PNG).data)) for data in found.values()] == [True] * 3
     assert stat.S_IMODE(Path("a/private.png").stat().st_mode) == 0o600
     assert Path("a/link.png").is_symlink()
 
@@ -118,5 +120,43 @@ def test_a_dask_cluster_finishes_though_a_worker_is_killed(folder):
                 os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
         outcomes = compress_many("a", "out", executor=client.get_executor(), jobs=4, on_done=kill_one)
+        for settings in ({"lossless": True, "max_pixels": 10**6}, {"in_place": True, "strip": True, "bits": 565}):
+            there, here = (
+                compress_many("a", exclude="0*", dry_run=True, executor=executor, **settings)
+                for executor in (client.get_executor(), None)
+            )
+            assert [each.bytes_after for each in there] == [each.bytes_after for each in here] != [None] * 2
     assert [outcome.error for outcome in outcomes] == [None] * 12
     assert list(files("out").values()) == [compress(PNG).data] * 12
+
+
+def test_large_images_wait_for_one_another(folder, monkeypatch):
+    make(*(f"a/{number}.jpg" for number in range(6)), data=JPEG)
+    monkeypatch.setattr(running, "MOST_PIXELS_IN_FLIGHT", 2 * 160 * 240)
+    steps, submit = [], ThreadPoolExecutor.submit
+
+    def counted(pool, work, *arguments):
+        steps.extend([1] * (work is running.compress_bytes))
+        return submit(pool, work, *arguments)
+
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", counted)
+    compress_many("a", jobs=32, on_done=lambda _: steps.append(-1))
+    assert (np.cumsum(steps).max(), len(steps)) == (2, 12)
+
+
+def test_a_containers_quota_counts(tmp_path):
+    def quota(name, **limits):
+        for path, text in {"cgroup": "0::/pod/box\n", **limits}.items():
+            make(tmp_path / name / path, data=text.encode())
+        return cpu_quota(tmp_path / name, tmp_path / name / "cgroup")
+
+    assert quota("free", **{"pod/box/cpu.max": "max 100000"}) is None
+    assert quota("nested", **{"pod/box/cpu.max": "800000 100000", "pod/cpu.max": "150000 100000"}) == 2
+    assert quota("old", **{"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}) == 1
+
+
+def test_errors_name_arguments_as_the_caller_wrote_them(folder):
+    with pytest.raises(TypeError, match="no setting 'colours'"):
+        compress_many("badge.png", colours=4)
+    make("badge-vq.png")
+    assert compress_many("badge.png")[0].error.endswith("`force` replaces it")

@@ -7,34 +7,31 @@ dies leaves nothing half done.
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from vqimage.batch.plans import Job, PathLike, plan
+from vqimage.batch.finding import PathLike, is_same_file
+from vqimage.batch.plans import Job, plan
+from vqimage.batch.settings import task_of, with_shared_palette
+from vqimage.batch.work import Task, compress_bytes
 from vqimage.core.arrays import require_whole
 from vqimage.core.errors import explain
 from vqimage.core.threads import thread_count
-from vqimage.files.atomic import require_absent, write_atomically
-from vqimage.files.sources import format_of, image_bytes, read, read_in_srgb
-from vqimage.formats.table import format_for
-from vqimage.palette.histogram import Histogram
-from vqimage.pipeline.compress import Compressed, compress_picture, prepared
-from vqimage.pipeline.learn import learn_remapper
-from vqimage.pipeline.output_options import OutputOptions
-from vqimage.pipeline.palette_options import PaletteOptions
+from vqimage.files.atomic import KeptError, require_absent, require_replaceable, write_atomically
+from vqimage.files.sources import image_bytes, pixel_count
+from vqimage.pipeline.compress import NOT_COPIED, Compressed
 
-# No further file is read while this many bytes of input are under way.
-MOST_BYTES_IN_FLIGHT = 256_000_000
+# A file waits while it would bring the work under way past these. Each file uses all the cores by itself, so large
+# ones lose little by it. Pixels count only if they are decoded here, and not by the caller's executor.
+MOST_BYTES_IN_FLIGHT, MOST_PIXELS_IN_FLIGHT = 256_000_000, 40_000_000
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What became of one file. `output` is None if nothing was written, and `error` is None unless it failed."""
+    """What became of one file. `output` is None if there is nothing to write, and `error` is None unless it failed."""
 
     input: Path
     output: Path | None = None
@@ -47,6 +44,18 @@ class Outcome:
     note: str = ""
     error: str | None = None
 
+    @property
+    def withheld(self) -> bool:
+        """Whether it is missing from the output, because a copy would give away where it was taken."""
+        return self.note.startswith(NOT_COPIED)
+
+
+class _Started(NamedTuple):
+    job: Job
+    task: Task
+    data: bytes
+    pixels: int
+
 
 def compress_many(
     inputs: PathLike | Iterable[PathLike],
@@ -55,6 +64,8 @@ def compress_many(
     in_place: bool = False,
     force: bool = False,
     shared_palette: bool = False,
+    exclude: str | Iterable[str] = (),
+    dry_run: bool = False,
     executor: Executor | None = None,
     jobs: int | None = None,
     on_done: Callable[[Outcome], object] | None = None,
@@ -65,77 +76,49 @@ def compress_many(
     Results go beside their inputs as NAME-vq.png, or under the folder `output`. A file that fails does not stop the
     others. At most `jobs` files are in flight: by default one for each core, so give a cluster its number of workers.
     """
-    options, output_options = checked_settings(settings)
-    planned = plan(
-        [inputs] if isinstance(inputs, str | os.PathLike) else inputs, output, output_options.format, in_place=in_place
-    )
+    task = task_of(settings)
+    inputs = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    globs = [exclude] if isinstance(exclude, str) else list(exclude)
+    planned = plan(inputs, output, task.output_options.format, in_place=in_place, exclude=globs)
     if shared_palette:
-        options = with_shared_palette(options, output_options, planned)
+        task = with_shared_palette(task, planned)
     outcomes = {}
-    for job, outcome in run(planned, options, output_options, force=force, executor=executor, jobs=jobs):
+    for job, outcome in run(planned, task, force=force, dry_run=dry_run, executor=executor, jobs=jobs):
         outcomes[job] = outcome
         if on_done:
             on_done(outcome)
     return [outcomes[job] for job in planned]
 
 
-def checked_settings(settings: dict[str, Any]) -> tuple[PaletteOptions, OutputOptions]:
-    return (
-        PaletteOptions.of(**{name: value for name, value in settings.items() if name not in OutputOptions._fields}),
-        OutputOptions.of(**{name: value for name, value in settings.items() if name in OutputOptions._fields}),
-    )
-
-
-def with_shared_palette(options: PaletteOptions, output_options: OutputOptions, planned: list[Job]) -> PaletteOptions:
-    if options.palette is not None:
-        raise ValueError("a shared palette is learned, so a palette cannot be given as well")
-    total = Histogram.empty()
-    for job in planned:
-        with suppress(OSError, ValueError):  # It fails again in its turn, and is reported then.
-            picture = read_in_srgb(job.source)
-            for frame in prepared(picture, options, output_options, format_for(picture.format, job.format)).frames():
-                total += Histogram.of(frame.pixels, options.effort.samples)
-    return options._replace(palette=learn_remapper(options, total).palette, keep=options.keep[:0])
-
-
 def run(
-    planned: list[Job],
-    options: PaletteOptions,
-    output_options: OutputOptions,
-    *,
-    force: bool,
-    executor: Executor | None,
-    jobs: int | None,
+    planned: list[Job], task: Task, *, force: bool, dry_run: bool, jobs: int | None, executor: Executor | None = None
 ) -> Iterator[tuple[Job, Outcome]]:
     """Each job's outcome, as it finishes."""
     require_whole(jobs := thread_count() if jobs is None else jobs, "jobs", 1)
     pool = executor or ThreadPoolExecutor(jobs)
-    flying: dict[Future[tuple[Compressed, float]], tuple[Job, int]] = {}
+    flying: dict[Future[tuple[Compressed, float]], _Started] = {}
 
     def land() -> Iterator[tuple[Job, Outcome]]:
         for future in wait(flying, return_when=FIRST_COMPLETED).done:
-            job, size = flying.pop(future)
+            started = flying.pop(future)
             try:
-                yield job, _store(job, size, *future.result(), force=force)
+                outcome = _store(started, *future.result(), force=force, dry_run=dry_run)
             except Exception as error:  # Whatever befell this file or its worker, the others go on.
-                yield job, Outcome(job.source, error=explain(error, job.source))
+                outcome = _undone(started.job, task, error)
+            yield started.job, outcome
 
     try:
         for job in planned:
-            while len(flying) >= jobs or sum(size for _, size in flying.values()) > MOST_BYTES_IN_FLIGHT:
+            while len(flying) >= jobs:
                 yield from land()
             try:
-                if not (force or job.in_place):
-                    require_absent(job.target)
-                with job.source.open("rb") as file:
-                    data = image_bytes(file)
-            except (OSError, ValueError, MemoryError) as error:
-                yield job, Outcome(job.source, error=explain(error, job.source))
-            else:
-                future = pool.submit(
-                    compress_bytes, data, options, output_options._replace(format=job.format), job.in_place
-                )
-                flying[future] = job, len(data)
+                started = _start(job, task, force=force, counts_pixels=executor is None)
+            except (OSError, ValueError, MemoryError, KeptError) as error:
+                yield job, _undone(job, task, error)
+                continue
+            while flying and _is_too_much([*flying.values(), started]):
+                yield from land()
+            flying[pool.submit(compress_bytes, started.data, started.task)] = started
         while flying:
             yield from land()
     finally:
@@ -145,34 +128,48 @@ def run(
             pool.shutdown(wait=False)
 
 
-def compress_bytes(
-    data: bytes, options: PaletteOptions, output_options: OutputOptions, in_place: bool = False
-) -> tuple[Compressed, float]:
-    """The work on one file, and the seconds that it took."""
-    start = time.perf_counter()
-    format, picture = format_of(data), read(data)
-    if in_place and output_options.format_for(format).name != format:
-        reason = f"{format.upper()} cannot become a palette {output_options.format_for(format).title} in place"
-        if (
-            output_options.format
-            or options.colors
-            or options.palette
-            or len(data) > (output_options.max_size or len(data))
-        ):
-            raise ValueError(reason)
-        return Compressed(data, format, kept=True, note=reason), 0
-    return compress_picture(picture, options, output_options, in_place=in_place), time.perf_counter() - start
-
-
 def outcome_of(source: Path, output: Path | None, size: int, result: Compressed, seconds: float) -> Outcome:
-    return Outcome(
-        source, output, size, len(result.data), result.colors, result.score, seconds, result.kept, result.note
-    )
+    after = len(result.data) or size
+    return Outcome(source, output, size, after, result.colors, result.score, seconds, result.kept, result.note)
 
 
-def _store(job: Job, size: int, result: Compressed, seconds: float, *, force: bool) -> Outcome:
-    output = job.copy if result.kept else job.target
-    if output:
+def _start(job: Job, task: Task, *, force: bool, counts_pixels: bool) -> _Started:
+    job.found.require_regular()
+    if not (force or job.in_place):
+        require_absent(job.target)
+    with job.source.open("rb") as file:
+        data = image_bytes(file)
+    # An output that names its own input is work in place too, and is as careful.
+    if in_place := is_same_file(job.source, job.target):
+        if job.found.leads_outside:
+            raise KeptError("it is a link that leads out of the folder")
+        require_replaceable(job.source)
+    output_options = task.output_options._replace(format=job.format)
+    task = task._replace(output_options=output_options, in_place=in_place, copied=job.copy is not None)
+    return _Started(job, task, data, pixel_count(data) if counts_pixels else 0)
+
+
+def _is_too_much(work: list[_Started]) -> bool:
+    size, pixels = sum(len(each.data) for each in work), sum(each.pixels for each in work)
+    return size > MOST_BYTES_IN_FLIGHT or pixels > MOST_PIXELS_IN_FLIGHT
+
+
+def _store(started: _Started, result: Compressed, seconds: float, *, force: bool, dry_run: bool) -> Outcome:
+    job, task, data, _ = started
+    output = (job.copy if result.data else None) if result.kept else job.target
+    if output and not dry_run:
         output.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(output, result.data, overwrite=force or job.in_place)
-    return outcome_of(job.source, output, size, result, seconds)
+        write_atomically(output, result.data, overwrite=force or job.in_place, original=data if task.in_place else None)
+    elif output and not (force or job.in_place):
+        require_absent(output)
+    return outcome_of(job.source, output, len(data), result, seconds)
+
+
+def _undone(job: Job, task: Task, error: BaseException) -> Outcome:
+    """A file that had to be left alone is kept, unless it is past the size that was asked for."""
+    if not isinstance(error, KeptError):
+        return Outcome(job.source, error=explain(error, job.source))
+    size, most = job.source.stat().st_size if job.source.exists() else 0, task.output_options.max_size
+    if most and size > most:
+        return Outcome(job.source, error=f"it does not fit in {most:,} bytes, and {error}")
+    return Outcome(job.source, None, size, size, kept=True, note=str(error))

@@ -1,10 +1,5 @@
 """The `vqimage` command. Each subcommand has a file, and imports what it needs only when it runs."""
 
-import gc
-import os
-import sys
-import warnings
-
 import click
 
 from vqimage import __version__
@@ -13,6 +8,7 @@ from vqimage.cli.classify import classify
 from vqimage.cli.compare import compare
 from vqimage.cli.compress import compress
 from vqimage.cli.palette import palette
+from vqimage.cli.process import run_and_exit
 
 
 @click.group(
@@ -35,20 +31,4 @@ def command() -> None:
 
 
 def main() -> None:
-    # Start-up is most of a small job. BLAS would start threads that we never use, and importing makes no garbage.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ["VQIMAGE_OWN_PROCESS"] = str(os.getpid())  # So that Pillow's global limit is ours to lift.
-    gc.set_threshold(200_000)
-    warnings.filterwarnings("ignore", module="PIL")  # What matters of them comes as an error.
-    try:
-        try:
-            command(prog_name="vqimage")
-        finally:
-            sys.stdout.flush()
-    except SystemExit as end:
-        status = int(end.code or 0)
-    except OSError as error:  # The commands catch all others, so this one is from writing the results.
-        click.echo(f"Error: standard output: {error.strerror}", err=True)
-        status = 1
-    # Every file is closed by now. Leaving at once spares tearing down NumPy, and after Ctrl-C, waiting for workers.
-    os._exit(status)
+    run_and_exit(lambda: command(prog_name="vqimage"))

@@ -26,6 +26,22 @@ space_option = click.option(
 )
 
 
+class Sectioned(click.Command):
+    """A command whose help lists its options under headings. Those that `sections` does not name come last."""
+
+    def __init__(self, *arguments: Any, sections: dict[str, str], **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.sections = sections
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
+        records = {option.name: record for option in options if (record := option.get_help_record(ctx))}
+        groups = {title: [records.pop(name) for name in names.split()] for title, names in self.sections.items()}
+        for title, group in {**groups, "Other": list(records.values())}.items():
+            with formatter.section(title):
+                formatter.write_dl(group, col_max=22)
+
+
 def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     """Several options as one decorator."""
 
@@ -81,9 +97,10 @@ def check_free(path: Path | None, force: bool) -> None:
 
 def images_in(inputs: Iterable[str]) -> list[Any]:
     """Sources for the files, the folders and standard input."""
-    from vqimage.batch.plans import find_images
+    from vqimage.batch.finding import find_images
 
-    found = find_images(inputs)
+    with failures():
+        found = find_images(inputs)
     if not found:
         raise click.ClickException("no images were found")
     return [sys.stdin.buffer if str(path) == "-" else path for path in found]

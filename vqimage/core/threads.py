@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 Piece = TypeVar("Piece")
@@ -15,7 +17,26 @@ def thread_count() -> int:
         if not wanted.isdecimal() or int(wanted) < 1:
             raise ValueError(f"VQIMAGE_THREADS must be a whole number of at least 1, not {wanted!r}")
         return int(wanted)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, cpu_quota() or cores)
+
+
+@cache
+def cpu_quota(groups: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> int | None:
+    """The cores' worth of time that a container allows: the least of this control group's and of those above it."""
+    own = Path(next((line[3:].lstrip("/") for line in _words(membership) if line.startswith("0::")), ""))
+    limits = [_words(groups / folder / "cpu.max") for folder in (own, *own.parents)]
+    limits.append(_words(groups / "cpu/cpu.cfs_quota_us") + _words(groups / "cpu/cpu.cfs_period_us"))  # Version 1.
+    return min(
+        (-(-int(each[0]) // int(each[1])) for each in limits if len(each) == 2 and each[0].isdecimal()), default=None
+    )
+
+
+def _words(path: Path) -> list[str]:
+    try:
+        return path.read_text().split()
+    except OSError:
+        return []
 
 
 def in_parallel(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:

@@ -16,6 +16,7 @@ from vqimage.files.animations import Animation, assemble
 from vqimage.files.arrays import from_array, from_indexed
 from vqimage.files.orientation import upright
 from vqimage.files.streams import stills_in
+from vqimage.formats.headers import size_in_header
 from vqimage.formats.picture import Picture
 from vqimage.formats.table import FORMATS, format_for
 from vqimage.palette.indexed import IndexedImage
@@ -134,6 +135,15 @@ def format_of(data: bytes) -> str:
     if re.match(VIDEO_SIGNATURE, data[:SIGNATURE_BYTES], re.DOTALL):
         raise FileError("the file is a video, not an image: vqimage animate turns it into an animation")
     raise FileError("the file is not a PNG, JPEG, GIF, WebP, AVIF, HEIC, TIFF or BMP image")
+
+
+def pixel_count(data: bytes) -> int:
+    """Of one frame, without decoding it."""
+    if (size := size_in_header(data, format := format_of(data))) is None:
+        from vqimage.files.pillow_reader import size_of
+
+        size = size_of(data, format)
+    return size[0] * size[1]
 
 
 def _decode(data: bytes) -> Picture:

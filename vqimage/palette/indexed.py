@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
+import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
@@ -14,6 +16,15 @@ from vqimage.palette.palette import Palette
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+# What each format needs so that Pillow changes nothing.
+SAVE_OPTIONS: dict[str, dict[str, Any]] = {
+    "png": {"compress_level": 9},
+    "gif": {"optimize": False, "interlace": False},
+    "webp": {"lossless": True, "exact": True},
+    "bmp": {},
+    "tiff": {},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +50,19 @@ class IndexedImage:
         if self.profile:
             image.info["icc_profile"] = self.profile
         return image
+
+    def save(self, path: str | os.PathLike[str] | BinaryIO, format: str | None = None) -> None:
+        """Write these very indices through Pillow. The `format` follows a path's suffix, and is otherwise PNG."""
+        suffix = Path(path).suffix[1:] if isinstance(path, str | os.PathLike) else ""
+        image, format = self.to_pil(), (format or suffix or "png").lower()
+        if format not in SAVE_OPTIONS:
+            raise ValueError(f"format must be one of {', '.join(SAVE_OPTIONS)}, not {format!r}")
+        see_through = int((self.palette.colors[:, 3] < 255).sum())
+        if format not in ("png", "webp") and (self.palette.has_soft_alpha or see_through > (format == "gif")):
+            raise ValueError(f"a {format.upper()} file cannot hold this palette's transparency")
+        if see_through == 1 and not self.palette.has_soft_alpha:
+            image.info["transparency"] = self.palette.transparent_entry
+        image.save(path, format, **SAVE_OPTIONS[format], **({"icc_profile": self.profile} if self.profile else {}))
 
     def on(self, palette: Palette) -> IndexedImage:
         """The same picture on a palette that has all its colours, or a transparent entry for those that nobody sees."""

@@ -15,7 +15,7 @@ from vqimage.files.sources import Source, read
 from vqimage.formats.base import Format
 from vqimage.formats.gif.blocks import is_xmp
 from vqimage.formats.limits import limited_to
-from vqimage.formats.picture import Picture
+from vqimage.formats.picture import Picture, Tags
 from vqimage.formats.png.metadata import is_exif_or_xmp
 from vqimage.formats.table import FORMAT_OF_SUFFIX, FORMATS
 from vqimage.learners.base import Learner
@@ -33,6 +33,7 @@ NAMED_FORMATS = {
     **{f".{name}": name for name in ("jpg", "jpeg", "webp", "avif", "heic", "tif", "tiff", "bmp")},
     **FORMAT_OF_SUFFIX,
 }
+NOT_COPIED = "not copied, since it holds a GPS position"
 
 
 @dataclass(frozen=True)
@@ -148,11 +149,12 @@ def prepared(
     picture: Picture, options: PaletteOptions, output_options: OutputOptions, format: Format, *, in_place: bool = False
 ) -> Picture:
     """With only such colours, alpha and metadata as the file is to have."""
-    private = picture.tags.private
     if not output_options.keep_metadata:
         stays = in_place and not output_options.strip
-        private = tuple(chunk for chunk in private if stays and not is_exif_or_xmp(chunk) and not is_xmp(chunk))
-    original = picture = replace(picture, tags=picture.tags._replace(private=private))
+        picture = replace(
+            picture, tags=without_exif_or_xmp(picture.tags) if stays else picture.tags._replace(private=())
+        )
+    original = picture
     format.check_size(*picture.pixels.shape[1::-1])
     if options.names_colors or not format.holds_profile:
         picture = profiles.in_srgb(picture)
@@ -160,6 +162,10 @@ def prepared(
         picture = picture.changed(lambda pixels: without_soft_alpha(pixels, output_options.matte))
     hidden = sprites.hidden_color(original.pixels) if picture.count == 1 and not options.restricts_colors else None
     return replace(picture, stored=original.stored, hidden_color=hidden)
+
+
+def without_exif_or_xmp(tags: Tags) -> Tags:
+    return tags._replace(private=tuple(chunk for chunk in tags.private if not (is_exif_or_xmp(chunk) or is_xmp(chunk))))
 
 
 def kept(original: Picture, options: PaletteOptions, reason: str) -> Compressed:
@@ -174,7 +180,7 @@ def as_copy(result: Compressed, original: Picture, output_options: OutputOptions
     from vqimage.files.copies import without_metadata
 
     if (data := without_metadata(original)) is None:
-        note = f"not copied, since it holds a GPS position that cannot be taken out of a {result.format.upper()} file"
+        note = f"{NOT_COPIED} that cannot be taken out of its {result.format.upper()} file"
         return replace(result, data=b"", note=f"{note}; `keep_metadata` copies it whole, and `format` converts it")
     return replace(result, data=data)
 

@@ -1,0 +1,96 @@
+"""What may replace a file: only a smaller one, which lacks nothing that cannot be had again, and which is final."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vqimage.color.pixels import LEAST_VISIBLE, packed
+from vqimage.files.sources import format_of, read
+from vqimage.formats.picture import Picture
+from vqimage.palette.allowed import allows
+from vqimage.pipeline.compress import Compressed, as_copy, asks_for_palette, compress_picture, kept
+from vqimage.pipeline.exact import whole_palette
+from vqimage.pipeline.output_options import OutputOptions
+from vqimage.pipeline.palette_options import PaletteOptions
+from vqimage.remap.dither import Dither
+
+# Unless a palette, a quality or a size was asked for, a file is never replaced by one that scores less.
+LEAST_SCORE = 70
+
+
+def replacement(
+    original: Picture, options: PaletteOptions, output_options: OutputOptions, *, shared_palette: bool = False
+) -> Compressed:
+    """A second run on the result, with the same options, keeps it."""
+    data = original.data or b""
+    name, format = format_of(data), output_options.format_for(format_of(data))
+    if name != format.name:
+        reason = f"{name.upper()} cannot become a palette {format.title} in place"
+        if output_options.format or asks_for_palette(options):
+            raise ValueError(reason)
+        return keep_or_fail(original, options, output_options, reason)
+    if original.unwritable and not output_options.strip:
+        reason = f"it holds {original.unwritable}, which would be lost; `strip` drops it"
+        return keep_or_fail(original, options, output_options, reason)
+
+    if shared_palette and original.indexed:
+        result = keep_or_fail(original, options, output_options, "it has a palette already, and would lose twice")
+    elif original.deep and not (asks_for_palette(options) or output_options.lossless):
+        result = keep_or_fail(original, options, output_options, "it is data, not a picture: 16-bit samples")
+    else:
+        result = _smaller(original, options, output_options)
+    if result.kept and output_options.strip and original.format:
+        stripped = as_copy(result, original, output_options).data
+        if 0 < len(stripped) < len(data):
+            result = Compressed(stripped, name, note="only its metadata was taken out")
+    # Stored exactly, a result may come out smaller still. That is done now, and is not left to the next run.
+    while not (result.kept or shared_palette or (result.exact and original.stored)):
+        original = read(result.data, keep_profile=output_options.lossless)
+        if not (again := _smaller(original, options, output_options)).exact:
+            break
+        result = replace(again, score=result.score)
+    return result
+
+
+def keep_or_fail(original: Picture, options: PaletteOptions, output_options: OutputOptions, reason: str) -> Compressed:
+    if (most := output_options.max_size) and len(original.data or b"") > most:
+        raise ValueError(f"it does not fit in {most:,} bytes, and {reason}")
+    return kept(original, options, reason)
+
+
+def _smaller(original: Picture, options: PaletteOptions, output_options: OutputOptions) -> Compressed:
+    if options.restricts_colors and _has_given_colors(original, options):
+        if options.palette and not _needs_renumbering(original, options, output_options):
+            return keep_or_fail(original, options, output_options, "it has this palette already")
+        options = options._replace(allowed=None, inks=None, dither=Dither("none"))
+    result = compress_picture(original, options, output_options, in_place=True)
+    if result.kept:
+        return result
+    if len(result.data) >= len(original.data or b""):
+        return kept(original, options, f"the result would be no smaller; it has {len(result.data):,} bytes")
+    if not (result.exact or asks_for_palette(options) or output_options.has_target):
+        from vqimage.pipeline.scoring import score_of
+
+        if (score := score_of(result.data, original)) < LEAST_SCORE:
+            return kept(original, options, f"the result would score under {LEAST_SCORE}; it scores {score // 1:.0f}")
+    return result
+
+
+def _has_given_colors(picture: Picture, options: PaletteOptions) -> bool:
+    """Whether the picture could be the result of these very options."""
+    if (own := whole_palette(picture, options)) is None:
+        return False
+    colors = own.colors[packed(own.colors) >= LEAST_VISIBLE]
+    if options.inks:
+        colors = options.as_shown(colors[None])[0]
+    given = options.palette
+    return bool(np.isin(packed(colors), packed(given.colors)).all()) if given else allows(options.allowed, colors)
+
+
+def _needs_renumbering(picture: Picture, options: PaletteOptions, output_options: OutputOptions) -> bool:
+    """Whether a picture that has the given palette's colours does not have them as that palette."""
+    if options.inks or not options.palette or not output_options.format_for(picture.format).write_stored:
+        return False
+    if not picture.stored or picture.stored.palette is None:
+        return not picture.indexed
+    return not np.array_equal(picture.stored.palette[: len(options.palette)], options.palette.colors)
