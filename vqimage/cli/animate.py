@@ -57,7 +57,8 @@ def animate(inputs: tuple[str, ...], output: str, plays: int | None, force: bool
       vqimage animate frames/ -o spinner.webp --fps 30
       ffmpeg -i clip.mp4 -f yuv4mpegpipe - | vqimage animate - -o clip.gif
     """
-    from vqimage.batch import plans, running
+    from vqimage.batch import plans
+    from vqimage.batch.settings import task_of
     from vqimage.files.clips import Cut
     from vqimage.pipeline.compress import as_copy, compress_picture
 
@@ -65,7 +66,7 @@ def animate(inputs: tuple[str, ...], output: str, plays: int | None, force: bool
     cut = Cut(*(settings.pop(name) for name in Cut._fields))
     with common.usage_errors():
         cut.check()
-        options, output_options = running.checked_settings(settings)
+        options, output_options, *_ = task_of(settings)
         _check_ends(inputs, output, piped)
         format = output_options.format if piped else plans.format_for_name(Path(output), output_options.format)
         if format is None and Path(output).suffix:
@@ -112,7 +113,7 @@ def _read(inputs: tuple[str, ...], output: Path, cut: Cut, progress: Callable[[f
 
 def _frame_files(inputs: tuple[str, ...], output: Path) -> list[Path]:
     """In natural order, since a shell puts frame10 before frame2. A list in any other order was meant so."""
-    from vqimage.batch.plans import IMAGE_SUFFIXES
+    from vqimage.batch.finding import IMAGE_SUFFIXES
     from vqimage.files.footage import in_natural_order
 
     def is_frame(path: Path) -> bool:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from vqimage.color.pixels import without_soft_alpha
 from vqimage.core.errors import TargetError as TargetError
 from vqimage.files import profiles
 from vqimage.files.atomic import write_atomically
@@ -23,6 +22,7 @@ from vqimage.pipeline import sprites
 from vqimage.pipeline.data_images import kind_of_data
 from vqimage.pipeline.encoder import Encoder
 from vqimage.pipeline.exact import whole_palette
+from vqimage.pipeline.hard_alpha import with_hard_alpha
 from vqimage.pipeline.lossless import in_full_color, is_same
 from vqimage.pipeline.output_options import OutputOptions
 from vqimage.pipeline.palette_options import Colors, PaletteLike, PaletteOptions
@@ -159,7 +159,7 @@ def prepared(
     if options.names_colors or not format.holds_profile:
         picture = profiles.in_srgb(picture)
     if not format.holds_soft_alpha:
-        picture = picture.changed(lambda pixels: without_soft_alpha(pixels, output_options.matte))
+        picture = with_hard_alpha(picture, output_options.matte)
     hidden = sprites.hidden_color(original.pixels) if picture.count == 1 and not options.restricts_colors else None
     return replace(picture, stored=original.stored, hidden_color=hidden)
 

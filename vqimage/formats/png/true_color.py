@@ -17,9 +17,11 @@ COLOR_TYPES = {1: GREY, 2: GREY_ALPHA, 3: RGB, 4: RGBA}
 NONE, SUB, UP, AVERAGE, PAETH = range(5)
 TRIAL_LEVEL = 6
 # Filters are tried on about so many bytes of a large image, in bands of so many rows.
-TRIAL_BYTES, BAND_ROWS = 1 << 19, 32
+TRIAL_BYTES, BAND_ROWS = 1 << 22, 32
+# Rows without a filter gain this much more from a slower level than others do.
+UNFILTERED_GAIN = 0.95
 # Filters whose trial is within this ratio of the best get a full try too, as far as the effort allows.
-CLOSE_TRIAL = 1.12
+CLOSE_TRIAL = 1.06
 # An exact file has only its coding to gain by, so so many times more bytes get the slowest level.
 EXACT_DEFLATE_FACTOR = 128
 
@@ -59,7 +61,10 @@ def _smallest_stream(stored: Stored, depths: list[int], effort: CodingEffort) ->
         depth, filters = form
         return bytes(deflate.zlib_compress(filter_kernel.filtered(rows[depth], steps[depth], filters, numbers), level))
 
-    sizes = in_parallel(lambda form: len(stream(form, tried, TRIAL_LEVEL)), forms)
+    def trial_size(form: tuple[int, Bytes]) -> int:
+        return int(len(stream(form, tried, TRIAL_LEVEL)) * (1 if form[1].any() else UNFILTERED_GAIN))
+
+    sizes = in_parallel(trial_size, forms)
     # The slowest level takes time for each byte that it writes, and little for a long match.
     work = height * row_bytes // 8 + 2 * min(sizes) * height // len(tried)
     budget = effort.deflate_bytes * EXACT_DEFLATE_FACTOR // 8
