@@ -11,6 +11,7 @@ from tests.pictures import badge, decoded, few_colors, images, noise, opened, ph
 from vqimage import Animation, Palette, build_palette, compress, quantize, vq
 from vqimage.files.sources import read
 from vqimage.learners.methods import PALETTE_METHODS
+from vqimage.palette.allowed import allows
 from vqimage.pipeline.palette_options import PaletteOptions
 
 
@@ -78,6 +79,17 @@ def test_kept_colours_must_be_allowed():
 def test_a_bad_set_is_named(settings):
     with pytest.raises(ValueError, match=next(iter(settings))):
         build_palette(photo(), 4, **settings)
+
+
+@pytest.mark.parametrize("allowed", [{"bits": 332}, {"palette": "#000,#fff,#c64,#f00"}])
+def test_entries_with_classes_are_allowed_ones_too(allowed):
+    mask = photo()[..., 1] > 100
+    palette = build_palette(photo(), 8, labels=mask, **allowed)
+    assert allows(PaletteOptions.of(8, **allowed, as_master=True).allowed, palette.colors)
+    assert len(set(palette.hex)) == len(palette)
+    assert np.mean(palette.labels[quantize(photo(), palette=palette, dither="none").indices] == mask) > 0.75
+    with pytest.raises(ValueError, match="more classes"):
+        build_palette(photo(), 8, labels=mask, palette="#000")
 
 
 def test_a_pillow_image_gives_its_palette():

@@ -14,6 +14,7 @@ from vqimage.color.pixels import packed, union, unpacked
 from vqimage.color.space import Space
 from vqimage.core.arrays import Bytes, Floats, Integers, sums_by
 from vqimage.core.search import nearest
+from vqimage.learners.kmeans_kernel import move_to_means
 
 BITS = (565, 555, 444, 332)
 # Candidates times points in a round. More finds a slightly lower error, and takes longer.
@@ -21,6 +22,8 @@ SWAP_BUDGET = 4_000_000
 MOST_ROUNDS = 6
 # How many dots of a dither are followed, to see which colours it would mix.
 MIXED_DOTS = 4
+# An entry with a class tries this many of the allowed colours that are nearest to it.
+LABELLED_CHOICES = 12
 
 
 class Allowed(Protocol):
@@ -71,6 +74,8 @@ def best_allowed(
     from vqimage.palette.selection_kernel import Selection
 
     points = np.pad(points, ((0, 0), (0, 4 - points.shape[1])))
+    if mix:
+        points = _centred_on(space.points(start), points, weights)
     colors = allowed.around(np.concatenate([keep, start, space.colors(points)]))
     pool = space.points(unpacked(colors))
     kept = np.searchsorted(colors, packed(keep))
@@ -82,7 +87,8 @@ def best_allowed(
     parts = -(-len(candidates) // a_round)
     for turn in range(MOST_ROUNDS):
         # The colours nearest to the clusters' means are Lloyd's step under the constraint.
-        central, _ = nearest(_means(points, weights, selection.chosen()[1]), pool)
+        rows, codes = selection.chosen()
+        central, _ = nearest(_means(points, weights, codes, pool[rows]), pool)
         if not selection.offer(_once(candidates[turn % parts :: parts], central)) and turn >= parts - 1:
             break
 
@@ -91,6 +97,31 @@ def best_allowed(
     if mix and len(rows) < size:
         rows = _once(rows, _mixed_in(points, weights, pool))[:size]
     return unpacked(colors[rows])
+
+
+def best_allowed_by_class(
+    allowed: Allowed, space: Space, points: Floats, weights: Floats, classes: Integers, start: Bytes, labels: Integers
+) -> tuple[Bytes, Integers]:
+    """Allowed colours and their classes. Each entry in turn takes the free one nearby that misclassifies the least."""
+    colors = allowed.around(start)
+    if len(colors) < len(set(labels.tolist())):
+        raise ValueError(f"labels has more classes than there are allowed colours for them ({len(colors)})")
+    # The first entry of every class goes first, in case the colours run out.
+    turns = np.tril(labels[:, None] == labels).sum(axis=1)
+    order = np.argsort(turns, kind="stable")[: len(colors)]
+    pool, entries = (space.points(some)[:, : points.shape[1]].copy() for some in (unpacked(colors), start[order]))
+    labels, taken = labels[order], np.zeros(0, int)
+    for entry, label in enumerate(labels):
+        gaps = ((pool - entries[entry]) ** 2).sum(axis=1)
+        choices = np.setdiff1d(np.arange(len(pool)), taken)
+        choices = choices[np.argsort(gaps[choices], kind="stable")[:LABELLED_CHOICES]]
+        others = np.delete(np.arange(len(entries)), entry) if len(entries) > 1 else np.zeros(1, int)
+        codes, distances = nearest(points, entries[others])
+        gains = weights * ((classes == label).astype(float) - (classes == labels[others][codes]))
+        merits = [gains[nearest(points, pool[[row]])[1] < distances].sum() for row in choices]
+        taken = np.append(taken, choices[np.argmax(merits)])
+        entries[entry] = pool[taken[-1]]
+    return unpacked(colors[taken]), labels
 
 
 def _once(*rows: Integers) -> Integers:
@@ -103,10 +134,18 @@ def _by_demand(rows: Integers, weights: Floats) -> Integers:
     return np.argsort(-demand, kind="stable")[: np.count_nonzero(demand)]
 
 
-def _means(points: Floats, weights: Floats, codes: Integers) -> Floats:
-    totals = sums_by(codes, weights)
-    sums = np.column_stack([sums_by(codes, weights * plane) for plane in points.T])
-    return np.asarray(sums[totals > 0] / totals[totals > 0, None])
+def _means(points: Floats, weights: Floats, codes: Integers, entries: Floats) -> Floats:
+    """An entry without points stands for itself."""
+    means = entries.copy()
+    move_to_means(means, points, weights, codes, 1)
+    return means
+
+
+def _centred_on(entries: Floats, points: Floats, weights: Floats) -> Floats:
+    """Entries for dithering are spread out, which least error would undo. So each cluster moves with its entry."""
+    codes, _ = nearest(points, entries)
+    shifts = (entries - _means(points, weights, codes, entries)) * [1, 1, 1, 0]
+    return np.asarray(points + shifts[codes])
 
 
 def _mixed_in(points: Floats, weights: Floats, pool: Floats) -> Integers:

@@ -8,6 +8,7 @@ from vqimage.core.arrays import Array, Bytes, Floats, Integers, sums_by
 from vqimage.core.codebook import CodeBook
 from vqimage.core.search import nearest
 from vqimage.learners.base import Learner
+from vqimage.palette.allowed import Allowed, best_allowed_by_class
 from vqimage.palette.histogram import numbered
 from vqimage.palette.palette import Palette
 
@@ -15,7 +16,7 @@ SAMPLES = 16_000
 LEAST_PIXELS_A_CLASS = 200
 
 
-def learn_labelled(colors: Bytes, numbers: Integers, size: int, learner: Learner, space: Space) -> Palette:
+def learn_labelled(colors: Bytes, numbers: Integers, size: int, learner: Learner, space: Space, allowed: Allowed | None = None) -> Palette:
     """From (N, 4) colours and their classes' numbers. Each entry keeps its class. The largest share comes first."""
     counts = np.bincount(numbers)
     if np.count_nonzero(counts) > size:
@@ -38,9 +39,11 @@ def learn_labelled(colors: Bytes, numbers: Integers, size: int, learner: Learner
     entries = space.colors(book.vectors)
     if channels == 4:
         entries[:, 3] = np.where(_serve_opaque(book, points, weights), 255, entries[:, 3].clip(1))
+    labels = np.asarray(book.labels)
+    if allowed:
+        entries, labels = best_allowed_by_class(allowed, space, points, emphasis, classes, entries, labels)
     shares = sums_by(nearest(points, space.points(entries)[:, :channels].copy())[0], weights, len(entries))
-    order = np.argsort(-shares, kind="stable")
-    return Palette(entries[order], shares[order], np.asarray(book.labels)[order])
+    return Palette(entries, shares, labels).by_share()
 
 
 def _serve_opaque(book: CodeBook, points: Floats, weights: Floats) -> Array:

@@ -96,13 +96,13 @@ def _labelled(
     sources: Source | Iterable[Source], labels: Source, method: str | Learner, options: PaletteOptions
 ) -> tuple[Palette, bool]:
     learner, given = learner_for(method, labelled=True), list(each_source(sources))
-    if len(given) != 1 or options.names_colors:
-        raise ValueError("labels goes with exactly one image, and without keep, palette or bits")
+    if len(given) != 1 or len(options.keep):
+        raise ValueError("labels goes with exactly one image, and without keep")
     if options.space == "distinct":
         raise ValueError("with labels, space must be perceptual or srgb")
     pixels = in_srgb(read_still(given[0])).pixels
     mask = read_mask(labels, pixels)
     known, transparent = mask.numbers >= 0, has_transparent(pixels)
     size = min(options.most_colors, MOST_COLORS - transparent)
-    palette = learn_labelled(pixels[known], mask.numbers[known], size, learner, space_named(options.space))
+    palette = learn_labelled(pixels[known], mask.numbers[known], size, learner, space_named(options.space), options.allowed)
     return Palette(palette.colors, palette.shares, mask.classes[palette.labels]), transparent
