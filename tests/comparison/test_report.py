@@ -203,3 +203,14 @@ def test_with_a_mask_the_classes_are_shown(open_report, folder):
     assert texts(page, "#recall td:first-child")[-1].startswith("baseline")
     assert len(page.find_elements("css selector", ".class-maps img")) == 2 * (1 + 3)
     assert {text.split("class ")[1] for text in texts(page, ".swatches li")} == {"0", "7"}
+
+
+def test_a_finger_drags_the_divider(page):
+    page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", PHONE)
+    page.execute_script("arguments[0].scrollIntoView()", find(page, "#viewer"))
+    box = value(page, "document.getElementById('divider').getBoundingClientRect()")
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    for kind, places in (("touchStart", [x]), ("touchMove", [x - 30]), ("touchMove", [x - 60]), ("touchEnd", [])):
+        touch = {"type": kind, "touchPoints": [{"x": place, "y": y} for place in places]}
+        page.execute_cdp_cmd("Input.dispatchTouchEvent", touch)
+    WebDriverWait(page, 30).until(lambda _: divider_share(page) == pytest.approx(0.25, abs=0.02))

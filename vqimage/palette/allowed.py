@@ -22,8 +22,6 @@ SWAP_BUDGET = 4_000_000
 MOST_ROUNDS = 6
 # How many dots of a dither are followed, to see which colours it would mix.
 MIXED_DOTS = 4
-# An entry with a class tries this many of the allowed colours that are nearest to it.
-LABELLED_CHOICES = 12
 
 
 class Allowed(Protocol):
@@ -97,31 +95,6 @@ def best_allowed(
     if mix and len(rows) < size:
         rows = _once(rows, _mixed_in(points, weights, pool))[:size]
     return unpacked(colors[rows])
-
-
-def best_allowed_by_class(
-    allowed: Allowed, space: Space, points: Floats, weights: Floats, classes: Integers, start: Bytes, labels: Integers
-) -> tuple[Bytes, Integers]:
-    """Allowed colours and their classes. Each entry in turn takes the free one nearby that misclassifies the least."""
-    colors = allowed.around(start)
-    if len(colors) < len(set(labels.tolist())):
-        raise ValueError(f"labels has more classes than there are allowed colours for them ({len(colors)})")
-    # The first entry of every class goes first, in case the colours run out.
-    turns = np.tril(labels[:, None] == labels).sum(axis=1)
-    order = np.argsort(turns, kind="stable")[: len(colors)]
-    pool, entries = (space.points(some)[:, : points.shape[1]].copy() for some in (unpacked(colors), start[order]))
-    labels, taken = labels[order], np.zeros(0, int)
-    for entry, label in enumerate(labels):
-        gaps = ((pool - entries[entry]) ** 2).sum(axis=1)
-        choices = np.setdiff1d(np.arange(len(pool)), taken)
-        choices = choices[np.argsort(gaps[choices], kind="stable")[:LABELLED_CHOICES]]
-        others = np.delete(np.arange(len(entries)), entry) if len(entries) > 1 else np.zeros(1, int)
-        codes, distances = nearest(points, entries[others])
-        gains = weights * ((classes == label).astype(float) - (classes == labels[others][codes]))
-        merits = [gains[nearest(points, pool[[row]])[1] < distances].sum() for row in choices]
-        taken = np.append(taken, choices[np.argmax(merits)])
-        entries[entry] = pool[taken[-1]]
-    return unpacked(colors[taken]), labels
 
 
 def _once(*rows: Integers) -> Integers:

@@ -104,5 +104,7 @@ def _labelled(
     mask = read_mask(labels, pixels)
     known, transparent = mask.numbers >= 0, has_transparent(pixels)
     size = min(options.most_colors, MOST_COLORS - transparent)
-    palette = learn_labelled(pixels[known], mask.numbers[known], size, learner, space_named(options.space), options.allowed)
+    palette = learn_labelled(
+        pixels[known], mask.numbers[known], size, learner, space_named(options.space), options.allowed
+    )
     return Palette(palette.colors, palette.shares, mask.classes[palette.labels]), transparent
