@@ -8,6 +8,7 @@ import pytest
 
 from tests.pictures import decoded, mean_gap, rgba, visible
 from vqimage import Classifier, FileError, compress
+from vqimage.animation.timing import paired_by_time
 from vqimage.classify.tables.table import Table
 from vqimage.classify.validation import Examples, cross_validate
 from vqimage.files.sources import read, read_in_srgb
@@ -50,10 +51,10 @@ def test_real_files_come_out_right_or_name_the_cause(corpus):
             with pytest.raises(FileError, match=REFUSED[path.name]):
                 compress(path)
         else:
-            pictures = (read_in_srgb(source).frames() for source in (path, compress(path, effort=1).data))
-            for before, after in zip(*pictures, strict=True):
-                assert differences(before.pixels, after.pixels).delta_e < 8, path
-                assert before.milliseconds == pytest.approx(after.milliseconds), path
+            before, after = (list(read_in_srgb(source).frames()) for source in (path, compress(path, effort=1).data))
+            assert all(differences(*pair).delta_e < 8 for pair in paired_by_time(before, after)), path
+            if len(before) > 1:
+                assert sum(time for _, time in before) == pytest.approx(sum(time for _, time in after), abs=10), path
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,9 @@ def test_real_16_bit_samples_are_kept_and_widened_8_bit_ones_are_not(in_place):
     deep(1)
     assert "16-bit" in in_place().note
     assert not in_place(colors=256).kept
+    deep(1)
+    X.write_bytes(with_chunk(before := X.read_bytes(), b"tEXt", b"Title\0a cup"))
+    assert not in_place(strip=True).kept and X.read_bytes() == before
     deep(0)
     assert not in_place().kept
 

@@ -140,7 +140,7 @@ def test_an_avif_plays_as_often_as_its_edit_list_says():
 def test_a_stream_of_stills_is_read_whole(format):
     stills = [saved(pixels, format) for pixels in (SMALL, 255 - SMALL, SMALL // 2)]
     assert np.array_equal([frame.pixels for frame in read(b"".join(stills)).frames()], [*map(decoded, stills)])
-    assert read(stills[0] + saved(SMALL[:9], "PNG")).count == 1
+    assert read(stills[0] + saved(SMALL[:9], format)).count == 1
 
 
 def test_an_apng_from_a_pipe_does_not_know_its_length():

@@ -112,6 +112,11 @@ def test_lossless_changes_no_pixel_seen_or_unseen(source):
     assert np.array_equal(decoded(compress(source, lossless=True).data), source)
 
 
+def test_lossless_keeps_16_bit_grey_that_8_bits_could_hold():
+    values = (LABELS * 257).astype(np.uint16)
+    assert np.array_equal(opened(compress(values, lossless=True).data), values)
+
+
 def test_lossless_is_smaller_than_pillows_best_and_leaves_a_profile_unapplied():
     assert len(compress(photo(), lossless=True).data) < len(saved(photo(), optimize=True))
     narrow = code_point_profile(6, 4)

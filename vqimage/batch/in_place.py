@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from vqimage.color.pixels import LEAST_VISIBLE, packed
+from vqimage.files.copies import without_metadata
 from vqimage.files.sources import format_of, read
 from vqimage.formats.picture import Picture
 from vqimage.palette.allowed import allows
-from vqimage.pipeline.compress import Compressed, as_copy, asks_for_palette, compress_picture, kept
+from vqimage.pipeline.compress import Compressed, asks_for_palette, compress_picture, kept
 from vqimage.pipeline.exact import whole_palette
 from vqimage.pipeline.output_options import OutputOptions
 from vqimage.pipeline.palette_options import PaletteOptions
@@ -28,21 +29,22 @@ def replacement(
         reason = f"{name.upper()} cannot become a palette {format.title} in place"
         if output_options.format or asks_for_palette(options):
             raise ValueError(reason)
-        return keep_or_fail(original, options, output_options, reason)
+        return _keep_or_fail(original, options, output_options, reason)
     if original.unwritable and not output_options.strip:
         reason = f"it holds {original.unwritable}, which would be lost; `strip` drops it"
-        return keep_or_fail(original, options, output_options, reason)
+        return _keep_or_fail(original, options, output_options, reason)
+
+    if output_options.strip and original.format:
+        original = replace(original, data=min(data, without_metadata(original) or data, key=len))
 
     if shared_palette and original.indexed:
-        result = keep_or_fail(original, options, output_options, "it has a palette already, and would lose twice")
+        result = _keep_or_fail(original, options, output_options, "it has a palette already, and would lose twice")
     elif original.deep and not (asks_for_palette(options) or output_options.lossless):
-        result = keep_or_fail(original, options, output_options, "it is data, not a picture: 16-bit samples")
+        result = _keep_or_fail(original, options, output_options, "it is data, not a picture: 16-bit samples")
     else:
         result = _smaller(original, options, output_options)
-    if result.kept and output_options.strip and original.format:
-        stripped = as_copy(result, original, output_options).data
-        if 0 < len(stripped) < len(data):
-            result = Compressed(stripped, name, note="only its metadata was taken out")
+    if result.kept and result.data != data:
+        return Compressed(result.data, name, note="only its metadata was taken out")
     # Stored exactly, a result may come out smaller still. That is done now, and is not left to the next run.
     while not (result.kept or shared_palette or (result.exact and original.stored)):
         original = read(result.data, keep_profile=output_options.lossless)
@@ -52,7 +54,7 @@ def replacement(
     return result
 
 
-def keep_or_fail(original: Picture, options: PaletteOptions, output_options: OutputOptions, reason: str) -> Compressed:
+def _keep_or_fail(original: Picture, options: PaletteOptions, output_options: OutputOptions, reason: str) -> Compressed:
     if (most := output_options.max_size) and len(original.data or b"") > most:
         raise ValueError(f"it does not fit in {most:,} bytes, and {reason}")
     return kept(original, options, reason)
@@ -61,7 +63,7 @@ def keep_or_fail(original: Picture, options: PaletteOptions, output_options: Out
 def _smaller(original: Picture, options: PaletteOptions, output_options: OutputOptions) -> Compressed:
     if options.restricts_colors and _has_given_colors(original, options):
         if options.palette and not _needs_renumbering(original, options, output_options):
-            return keep_or_fail(original, options, output_options, "it has this palette already")
+            return _keep_or_fail(original, options, output_options, "it has this palette already")
         options = options._replace(allowed=None, inks=None, dither=Dither("none"))
     result = compress_picture(original, options, output_options, in_place=True)
     if result.kept:

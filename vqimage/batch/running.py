@@ -22,7 +22,7 @@ from vqimage.core.errors import explain
 from vqimage.core.threads import thread_count
 from vqimage.files.atomic import KeptError, require_absent, require_replaceable, write_atomically
 from vqimage.files.sources import image_bytes, pixel_count
-from vqimage.pipeline.compress import NOT_COPIED, Compressed
+from vqimage.pipeline.compress import NOT_COPIED, Compressed, kept_note
 
 # A file waits while it would bring the work under way past these. Each file uses all the cores by itself, so large
 # ones lose little by it. Pixels count only if they are decoded here, and not by the caller's executor.
@@ -172,4 +172,4 @@ def _undone(job: Job, task: Task, error: BaseException) -> Outcome:
     size, most = job.source.stat().st_size if job.source.exists() else 0, task.output_options.max_size
     if most and size > most:
         return Outcome(job.source, error=f"it does not fit in {most:,} bytes, and {error}")
-    return Outcome(job.source, None, size, size, kept=True, note=str(error))
+    return Outcome(job.source, None, size, size, kept=True, note=kept_note(str(error), task.options))

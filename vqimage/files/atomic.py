@@ -6,6 +6,9 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
+# In a user namespace, such as a rootless container, this stands for every owner from outside.
+UNMAPPED_OWNER = 65534
+
 
 class KeptError(Exception):
     """A file was left as it is, because replacing it would have lost something."""
@@ -38,7 +41,8 @@ def require_absent(path: str | os.PathLike[str]) -> None:
 def require_replaceable(path: Path) -> None:
     """A rename would get past both of these unnoticed."""
     status = path.stat()
-    if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+    forbidden = not os.access(path, os.W_OK) and status.st_uid != UNMAPPED_OWNER
+    if forbidden or not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
         raise KeptError("it is read-only")
     if stat.S_ISREG(status.st_mode) and status.st_nlink > 1:
         raise KeptError("it has hard links, which would be split")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextvars import copy_context
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
@@ -50,7 +51,8 @@ def read(source: Source, *, keep_profile: bool = False) -> Picture:
     With `keep_profile`, colours are not converted even where sRGB holds them all.
     """
     if isinstance(source, Animation):
-        return assemble(source, read_in_srgb)
+        context = copy_context()  # Frames may be read later on another thread, and under the same limit.
+        return assemble(source, lambda frame: context.copy().run(read_in_srgb, frame))
     if isinstance(source, str | os.PathLike):
         with Path(source).open("rb") as file:
             try:
@@ -148,7 +150,7 @@ def pixel_count(data: bytes) -> int:
 
 def _decode(data: bytes) -> Picture:
     format = format_of(data)
-    if len(stills := stills_in(data, format)) > 1:
+    if len(stills := stills_in(data, format)) > 1 and len(set(map(pixel_count, stills))) == 1:
         return replace(read(Animation(stills)), data=data, unwritable="several images")
     if format in FORMATS and (own_reader := FORMATS[format].read):
         picture = own_reader(data)

@@ -169,8 +169,11 @@ def without_exif_or_xmp(tags: Tags) -> Tags:
 
 
 def kept(original: Picture, options: PaletteOptions, reason: str) -> Compressed:
-    note = f"{reason}; `keep` was not applied" if len(options.keep) else reason
-    return Compressed(original.data or b"", original.format or "", kept=True, note=note)
+    return Compressed(original.data or b"", original.format or "", kept=True, note=kept_note(reason, options))
+
+
+def kept_note(reason: str, options: PaletteOptions) -> str:
+    return f"{reason}; `keep` was not applied" if len(options.keep) else reason
 
 
 def as_copy(result: Compressed, original: Picture, output_options: OutputOptions) -> Compressed:
@@ -188,7 +191,8 @@ def as_copy(result: Compressed, original: Picture, output_options: OutputOptions
 def _lossless(encoder: Encoder, original: Picture) -> Compressed:
     """The smaller of a palette file and a full-colour one, as far as each is exact."""
     picture, format, results = encoder.picture, encoder.format, []
-    if not picture.deep and (file := encoder.lossless()) and is_same(read(file.data, keep_profile=True), original):
+    deep = picture.deep or (picture.stored and picture.stored.depth > 8)
+    if not deep and (file := encoder.lossless()) and is_same(read(file.data, keep_profile=True), original):
         results.append(Compressed(file.data, format.name, file.colors, exact=True))
     if not (results and picture.stored) and (data := in_full_color(picture, encoder.options, format)):
         results.append(Compressed(data, format.name, exact=True))

@@ -16,10 +16,10 @@ from vqimage.pipeline.output_options import OutputOptions
 from vqimage.pipeline.palette_options import PaletteOptions
 
 # For a quality on pngquant's scale: the median SSIMULACRA2 of its files when that is the most that it is asked for,
-# and a score that nine in ten of them reach. `python -m benchmarks.pngquant_scale` measures both.
+# and a score that nine in ten of them reach. benchmarks/pngquant_scale.py measures both.
 QUALITIES = (0, 10, 20, 40, 60, 70, 80, 90, 95, 100)
-USUAL_SCORES = (0, 50, 55, 62, 70, 74, 78, 84, 88, 100)
-LEAST_SCORES = (0, 30, 35, 42, 50, 54, 58, 64, 70, 100)
+USUAL_SCORES = (0, 59, 60, 63, 74, 78, 85, 90, 92, 100)
+LEAST_SCORES = (0, 34, 46, 55, 66, 70, 75, 81, 82, 100)
 
 
 def within_range(data: bytes, options: PaletteOptions, quality: tuple[int, int], *, strip: bool) -> bytes | None:

@@ -36,7 +36,7 @@ def without_metadata(data: bytes) -> bytes:
     parts, has_pixels = [SIGNATURE], False
     for name, content in read_chunks(data):
         has_pixels |= name == b"IDAT"
-        if not is_metadata(name):
+        if not is_metadata(name) and name != b"iDOT":  # Apple's offsets into the file would be wrong.
             parts.append(write_chunk(name, bytes(content)))
         elif name == b"eXIf" and not has_pixels and (orientation := only_orientation(bytes(content))):
             parts.append(write_chunk(name, orientation))
