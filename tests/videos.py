@@ -10,8 +10,8 @@ def write_video(path, frames, fps=10, times=None, codec="libx264", format=None, 
     """Nearly lossless. `times` are in milliseconds, and `tags` are set on the codec, such as `colorspace`."""
     with av.open(str(path), "w", format=format, options=options) as container:
         stream = container.add_stream(codec, rate=fps, options={"qp": "1", "g": "5"} if codec == "libx264" else {})
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = "yuv420p"
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = "yuv420p"
         if times:
             stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
         for name, value in tags.items():

@@ -15,9 +15,6 @@ from vqimage.core.arrays import Bytes, Floats, Integers
 WINDOW_FRAMES, WINDOW_PIXELS = 64, 5_000_000
 # A frame that is shown for longer than this counts for more, by the square root.
 USUAL_MILLISECONDS = 100
-# A pixel's error weighs (the frames that it stays) ** STAY_POWER, in quarters.
-STAY_POWER = 0.75
-LONGEST_STAY = 1000
 
 
 class Change(NamedTuple):
@@ -88,9 +85,9 @@ def _weighed(window: list[Change], ready: int, tolerance: float, beyond: float) 
         change, now = window[place], now - lengths[place]
         rows, columns = boxes.relative(change.box, area)
         weights = changes_kernel.step_back(
-            ends, np.ascontiguousarray(change.gaps), rows.start, columns.start, tolerance, now, STAY_POWER
+            ends, np.ascontiguousarray(change.gaps), rows.start, columns.start, tolerance, now
         )
         if place < ready:
-            weighed.append(change._replace(weights=weights**STAY_POWER))
+            weighed.append(change._replace(weights=weights))
     while weighed:
         yield weighed.pop()

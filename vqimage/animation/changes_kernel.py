@@ -3,6 +3,7 @@
 
 import cython
 import numpy as np
+from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memcmp
 
 from vqimage.core.arrays import Bytes, Floats
@@ -64,11 +65,10 @@ def step_back(
     left: cython.Py_ssize_t,
     tolerance: cython.float,
     now: cython.float,
-    power: cython.float,
 ) -> Floats:
     """The weights of a change that comes `now`. `ends` is when each pixel is expected to be drawn again.
 
-    It is given for after the change, and left as for before it.
+    It is given for after the change, and left as for before it. A weight is the pixel's stay to the power of 3/4.
     """
     width: cython.Py_ssize_t = gaps.shape[1]
     result = np.empty((gaps.shape[0], width), np.float32)
@@ -83,6 +83,7 @@ def step_back(
             weight: cython.p_float = cython.address(weights[y, 0])
             for x in range(width):
                 stay: cython.float = end[x] - now
-                weight[x] = stay
+                root: cython.float = sqrtf(stay)
+                weight[x] = root * sqrtf(root)
                 end[x] = now + stay * square / (square + gap[x] * gap[x])
     return result

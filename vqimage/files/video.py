@@ -61,7 +61,7 @@ def _footage(container: InputContainer, start: float | None) -> Footage:
     stream = streams[0]
     if not stream.codec_context:
         raise FileError("the video's codec is unknown")
-    stream.thread_type, stream.codec_context.thread_count = "AUTO", thread_count()
+    stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", thread_count()
     stream.codec_context.options["max_pixels"] = str(MOST_PIXELS)
     fps, unit = float(stream.average_rate or stream.guessed_rate or USUAL_FPS), float(stream.time_base or 0)
     origin = (stream.start_time or 0) * unit

@@ -11,10 +11,10 @@ from vqimage.core.arrays import Array, Bytes, Floats
 from vqimage.metrics import ssimulacra, ssimulacra_kernel
 from vqimage.metrics.ssimulacra import BLUR_RADIUS, SCALES
 
-# Changes are found in tiles that are whole pixels at every scale, and updated in bands of so many tiles.
-TILE, BAND_TILES = 1 << (SCALES - 1), 4
-# Where more of the frame than this has changed, scoring all of it is quicker.
-MOST_CHANGED_SHARE = 0.3
+# Changes are found in tiles that are whole pixels at every scale. Those with a smaller gap are updated together.
+TILE, LEAST_GAP = 1 << (SCALES - 1), 48
+# The fixed cost of updating a box, as the pixels that could be scored in that time.
+BOX_PIXELS = 30_000
 
 
 class RunningScore:
@@ -31,28 +31,20 @@ class RunningScore:
 
 
 class _Pyramids:
-    """The last pair at every scale: first as pixels, and then as planes of linear light. Empty when out of date."""
+    """The last pair at every scale: first as pixels, and then as planes of linear light."""
 
     def __init__(self, background: int) -> None:
         self._background = background
-        self._last: list[Bytes] = []
         self._levels: list[list[Array]] = []
 
     def score(self, pair: list[Bytes]) -> float:
-        last, self._last = self._last, pair
-        boxes = _changed_boxes(last, pair) if last else None
+        boxes = _changed_boxes(self._levels[0], pair) if self._levels else None
         if boxes is None:
-            self._levels = []
-            return ssimulacra.score_over(pair, self._background)
-        if self._levels:
-            for box in boxes:
-                self._update(pair, *box)
-        else:
             self._build(pair)
-        shapes = [self._shape(scale) for scale in range(SCALES)]
-        return ssimulacra.score_of_sums(
-            [sums.clip(0) for sums in self._sums], [rows * columns for rows, columns in shapes]
-        )
+        for box in boxes or []:
+            self._update(pair, *box)
+        areas = [len(image) * image.shape[2 if scale else 1] for scale, (image, _) in enumerate(self._levels)]
+        return ssimulacra.score_of_sums([sums.clip(0) for sums in self._sums], areas)
 
     def _build(self, pair: list[Bytes]) -> None:
         self._levels, self._sums = [], []
@@ -79,25 +71,26 @@ class _Pyramids:
         crops = [image[_index(scale, rows, columns)] for image in self._levels[scale]]
         return ssimulacra.measure_rows(crops, scale, self._background, slice(0, len(crops[0])))[0]
 
-    def _shape(self, scale: int) -> tuple[int, int]:
-        image = self._levels[scale][0]
-        return len(image), image.shape[2 if scale else 1]
-
 
 def _index(scale: int, rows: slice, columns: slice) -> tuple[slice, ...]:
     return (rows, slice(None), columns) if scale else (rows, columns)
 
 
-def _changed_boxes(before: list[Bytes], after: list[Bytes]) -> list[tuple[int, int, int, int]] | None:
-    """The top, bottom, left and right of the changed tiles in each band. None if they are too many."""
+def _changed_boxes(before: list[Array], after: list[Bytes]) -> list[tuple[int, int, int, int]] | None:
+    """The top, bottom, left and right of each group of changed tiles. None if scoring everything is quicker."""
     changed = (packed(before[0]) != packed(after[0])) | (packed(before[1]) != packed(after[1]))
-    boxes, area, band = [], 0, TILE * BAND_TILES
-    for start in range(0, len(changed), band):
-        if len(rows := np.flatnonzero(changed[start : start + band].any(axis=1)) + start):
-            columns = np.flatnonzero(changed[start : start + band].any(axis=0))
-            top, bottom, left, right = (
-                TILE * int(tile) for found in (rows, columns) for tile in (found[0] // TILE, found[-1] // TILE + 1)
-            )
+    boxes, cost = [], 0
+    for top, bottom in _groups(changed.any(axis=1)):
+        for left, right in _groups(changed[top:bottom].any(axis=0)):
             boxes.append((top, bottom, left, right))
-            area += (bottom - top) * (right - left)
-    return boxes if area <= MOST_CHANGED_SHARE * changed.size else None
+            cost += 2 * (bottom - top + TILE) * (right - left + TILE) + BOX_PIXELS
+    return boxes if cost < changed.size else None
+
+
+def _groups(changed: Array) -> list[tuple[int, int]]:
+    """The starts and stops, in whole tiles, of the changes along a line."""
+    groups: list[tuple[int, int]] = []
+    for start in (TILE * np.flatnonzero(np.logical_or.reduceat(changed, np.arange(0, len(changed), TILE)))).tolist():
+        joins = groups and start - groups[-1][1] < LEAST_GAP
+        groups.append((groups.pop()[0] if joins else start, start + TILE))
+    return groups

@@ -6,13 +6,13 @@ Both images go to XYB at scales from 1:1 to 1:16. For each scale and channel the
 of any size has a score.
 """
 
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 
 import numpy as np
 
 from vqimage.color.pixels import is_opaque, packed
 from vqimage.color.space import LINEAR_LIGHT, Space, xyb
-from vqimage.core.arrays import Array, Bytes, Floats, Integers
+from vqimage.core.arrays import Array, Bytes, Floats
 from vqimage.core.threads import in_parallel, spans
 from vqimage.metrics import ssimulacra_kernel as kernel
 
@@ -44,10 +44,10 @@ def ssimulacra2(original: Bytes, result: Bytes) -> float:
     if original.shape != result.shape:
         raise ValueError(f"result has the shape {result.shape}, but original has {original.shape}")
     backgrounds = (0,) if is_opaque(original) and is_opaque(result) else (0, 255)
-    return min(score_over([original, result], background) for background in backgrounds)
+    return min(_score([original, result], background) for background in backgrounds)
 
 
-def score_over(images: list[Array], background: int) -> float:
+def _score(images: list[Array], background: int) -> float:
     sums, areas = [], []
     for scale in range(SCALES):
         areas.append(len(images[0]) * images[0].shape[2 if scale else 1])
@@ -75,7 +75,7 @@ def measure_scale(images: list[Array], scale: int, background: int) -> tuple[Flo
 
 def measure_rows(images: list[Array], scale: int, background: int, rows: slice) -> tuple[Floats, list[Floats]]:
     """`measure_scale` for some rows."""
-    with_margins = _mirrored(len(images[0]))[rows.start : rows.stop + 2 * BLUR_RADIUS]
+    with_margins = kernel.mirrored_places(len(images[0]))[rows.start : rows.stop + 2 * BLUR_RADIUS]
     strips = [np.ascontiguousarray(image[with_margins]) for image in images]
     if scale == 0:
         strips = [light(strip, background) for strip in strips]
@@ -87,11 +87,6 @@ def measure_rows(images: list[Array], scale: int, background: int, rows: slice) 
 
 def light(pixels: Bytes, background: int) -> Floats:
     return kernel.light_of(packed(pixels), LINEAR_LIGHT.astype(np.float32), background)
-
-
-@lru_cache
-def _mirrored(length: int) -> Integers:
-    return np.pad(np.arange(length), BLUR_RADIUS, "reflect")
 
 
 def _weights(scale: int) -> dict[int, tuple[float, ...]]:

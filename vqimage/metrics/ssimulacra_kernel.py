@@ -1,11 +1,13 @@
 # mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """The loops of SSIMULACRA2. `ssimulacra.py` holds the definition."""
 
+from functools import lru_cache
+
 import cython
 import numpy as np
 from cython.cimports.vqimage.color.space_kernel import Converter
 
-from vqimage.core.arrays import Floats
+from vqimage.core.arrays import Floats, Integers
 
 STABILISER = cython.declare(cython.float, 0.0009)
 
@@ -62,6 +64,12 @@ def mix(converter: Converter, planes: cython.float[:, :, ::1]) -> None:
             converter.mix(cython.address(planes[y, 0, 0]), planes.shape[2], planes.shape[2])
 
 
+@lru_cache
+def mirrored_places(length: int) -> Integers:
+    """The places along a line, with four more mirrored at either end."""
+    return np.pad(np.arange(length), 4, "reflect")
+
+
 def error_sums(
     original: cython.const[cython.float][:, :, ::1],
     result: cython.const[cython.float][:, :, ::1],
@@ -78,7 +86,7 @@ def error_sums(
     means: cython.float[:, ::1] = np.empty((4, width), np.float32)
     totals = np.zeros((6, width), np.float32)
     sums: cython.float[:, ::1] = totals
-    mirrored: cython.Py_ssize_t[::1] = np.pad(np.arange(width), 4, "reflect") + 4
+    mirrored: cython.Py_ssize_t[::1] = mirrored_places(width) + 4
     y: cython.Py_ssize_t
     x: cython.Py_ssize_t
     plane: cython.int

@@ -28,7 +28,7 @@ FRAME_SAMPLES_DIVISOR = 8
 # A smaller palette needs every entry for a colour, and has none to spare for the pixels that stay as they are.
 LEAST_COLORS_TO_SPARE = 8
 # A pixel whose channels move by this much in all, times √λ, is left as it is about half the time.
-STAY_TOLERANCE = 1.0
+STAY_TOLERANCE = 1.2
 
 
 def learn_scenes(picture: Picture, options: PaletteOptions, format: Format) -> list[Scene]:

@@ -18,7 +18,7 @@ LEAST_USUAL_LAMBDA, MOST_LAMBDA_TO_ERROR = 0.01, 3.5
 FULL_LAMBDA_AREA, LAMBDA_AREA_POWER = 250_000, 0.33
 MOST_COLORS_FOR_PLAIN_DITHER = 16
 # Motion hides more than a still does.
-ANIMATED_LZW_LAMBDA = 20.0
+ANIMATED_LZW_LAMBDA = 24.0
 # The ratio between the palette sizes that are tried for a quality or a size, with λ to turn and without.
 COLORS_STEP, FINE_COLORS_STEP = 0.6, 0.88
 

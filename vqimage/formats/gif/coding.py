@@ -6,7 +6,7 @@ import numpy as np
 
 from vqimage.animation.frames import Subframe
 from vqimage.color.pixels import packed
-from vqimage.core.arrays import Bytes, Integers
+from vqimage.core.arrays import Array, Bytes, Floats, Integers
 from vqimage.core.threads import in_parallel, spans
 from vqimage.formats.base import CodingEffort
 from vqimage.formats.gif import exact_kernel, lzw_kernel
@@ -25,23 +25,36 @@ class Look(NamedTuple):
 
     diffusion: Diffusion
     search: Tuning
-    busy: tuple[float, float]
-    """The weights of errors in lightness and in colour amid texture..."""
-    smooth: tuple[float, float]
-    """...and what they gain on walls and skies, where noise is plain to see."""
+    masking: tuple[float, float]
+    """An error in lightness weighs (smoothness ** 1/4) times the first, plus (smoothness ** 1/2) times the second."""
+    color: tuple[float, float]
+    """A factor for errors in colour: the first, plus smoothness times the second. They show on walls and skies."""
+
+    def weights(self, pixels: Bytes, lambda_: float, factors: Floats | None) -> Weights:
+        smooth = smoothness(pixels)
+        root = np.sqrt(smooth)
+        light = (self.masking[0] * np.sqrt(root) + self.masking[1] * root) / np.float32(lambda_)
+        return Weights(light, light * (self.color[0] + self.color[1] * smooth), factors)
 
 
 STILL = Look(
     Diffusion(light=(0.55, 0.08, 0.12, 0.0, 0.03), color=(0.5, 0.08, 0.1, 0.04, 0)),
-    Tuning(beam=6, slack=7, outlier_weight=0.09, red_to_blue=1, length_bonus=1),
-    busy=(1, 1),
-    smooth=(0, 0),
+    Tuning(beam=6, slack=7, outlier_weight=0.09, red_to_blue=1, worth_share=1),
+    masking=(1, 0),
+    color=(1, 0),
 )
-MOVING = STILL._replace(search=STILL.search._replace(beam=4, slack=5))
+MOVING = Look(
+    Diffusion(light=(0.28, 0.16, 0.18, 0.08, 0.03), color=(0.37, 0.14, 0.11, 0.07, 0)),
+    Tuning(beam=4, slack=5, outlier_weight=0.07, red_to_blue=1.1, worth_share=0.8),
+    masking=(0.5, 0.65),
+    color=(1.4, 0.6),
+)
 # A string may begin with so many entries, besides the transparent one.
 NEAR_STARTS = 15
-# A subframe is cut into strips of at least this size, for the threads. Each costs a dictionary.
-STRIP_LEAST_PIXELS, MOST_STRIPS = 40_000, 8
+# A subframe is cut into strips for the threads. Each costs a dictionary, and so must have this many pixels to draw.
+STRIP_LEAST_PIXELS, MOST_STRIPS = 20_000, 8
+# Long runs of transparent pixels take each dictionary long to learn, so a sparser subframe stays whole.
+DENSE_SHARE = 0.4
 
 
 def hold(previous: PreviousFrame, palette: Palette) -> PreviousFrame:
@@ -54,34 +67,31 @@ def hold(previous: PreviousFrame, palette: Palette) -> PreviousFrame:
 def remap(
     pixels: Bytes, remapper: Remapper, rate: RateDistortion, effort: CodingEffort, previous: PreviousFrame | None
 ) -> Subframe:
-    look = MOVING if previous else STILL
+    needed = previous.needed if previous else None
+    look = STILL if needed is None else MOVING
     indices = np.empty(pixels.shape[:2], np.uint8)
     starts = remapper.entries_by_distance[:, :NEAR_STARTS]
-    if previous and remapper.transparent_entry != FREE:
+    if needed is not None and remapper.transparent_entry != FREE:
         starts = np.insert(starts, 0, remapper.transparent_entry, axis=1)
     starts, index_bits = np.ascontiguousarray(starts), max(remapper.palette.index_bits, LEAST_INDEX_BITS)
-    pixel_weights = previous and previous.weights
+    factors = previous.weights if previous else None
 
     def parse(strip: slice) -> Integers:
         shares = look.diffusion.shares * rate.dither_strength
         state = remapper.state(pixels, strip, shares, previous, rate.tolerance)
-        smooth = smoothness(pixels[strip])
-        masking = np.sqrt(np.sqrt(smooth)) / np.float32(rate.lambda_)
-        light, color = (masking * (busy + gain * smooth) for busy, gain in zip(look.busy, look.smooth, strict=True))
-        weights = Weights(light, color, None if pixel_weights is None else pixel_weights[strip])
+        weights = look.weights(pixels[strip], rate.lambda_, None if factors is None else factors[strip])
         return lzw_kernel.map_strip(state, weights, starts, look.search, index_bits, indices[strip])
 
-    tokens = in_parallel(parse, _frame_strips(pixels) if previous else strips(pixels))
+    tokens = in_parallel(parse, strips(pixels) if needed is None else _frame_strips(needed))
     return Subframe(IndexedImage(indices, remapper.palette), tokens)
 
 
-def _frame_strips(pixels: Bytes) -> list[slice]:
+def _frame_strips(needed: Array) -> list[slice]:
     """Frames are small, and each must wait for the one before it, so they are cut finer than stills are."""
-    height, width = pixels.shape[:2]
-    count = 1
-    while count < MOST_STRIPS and height * width >= 2 * count**2 * STRIP_LEAST_PIXELS:
+    drawn, count = np.count_nonzero(needed), 1
+    while count < MOST_STRIPS and drawn >= max(2 * count**2 * STRIP_LEAST_PIXELS, needed.size * DENSE_SHARE):
         count *= 2
-    return spans(height, -(-height // count))
+    return spans(len(needed), -(-len(needed) // count))
 
 
 def code(image: IndexedImage, previous: PreviousFrame | None) -> Subframe:

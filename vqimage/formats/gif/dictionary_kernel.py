@@ -10,8 +10,6 @@ from cython.cimports.vqimage.formats.gif.lzw_sizes import CODES, SLOT_BITS, SLOT
 from vqimage.core.arrays import Bytes, Integers
 
 GOLDEN_RATIO = cython.declare(cython.uint, 0x9E3779B1)
-# How slowly the late cost of a pixel forgets, code by code.
-LATE_MEMORY = cython.declare(cython.double, 0.998)
 
 
 class Dictionary:
@@ -26,7 +24,7 @@ class Dictionary:
         self.index_bits, self.roots = index_bits, 1 << index_bits
         code: cython.int
         for code in range(self.roots):
-            self.last_entry[code], self.parent[code] = code, -1
+            self.first_entry[code] = self.last_entry[code] = code
         self._empty()
 
     def finish(self) -> Integers:
@@ -38,11 +36,6 @@ class Dictionary:
     def child(self, code: cython.int, entry: cython.int) -> cython.int:
         """The string that is `code`'s with `entry` added, or 0, which is a root and so nobody's child."""
         return self.slots[self._slot(code << 8 | entry)] & (CODES - 1)
-
-    def first_entry(self, code: cython.int) -> cython.int:
-        while self.parent[code] >= 0:
-            code = self.parent[code]
-        return code
 
     def spell(self, code: cython.int, end: cython.p_uchar, count: cython.Py_ssize_t) -> cython.void:
         """Put a string's last `count` entries before `end`."""
@@ -56,6 +49,7 @@ class Dictionary:
             self._write(self.open)
             if self.size < CODES:
                 self.last_entry[self.size], self.parent[self.size] = entry, self.open
+                self.first_entry[self.size] = self.first_entry[self.open]
                 key: cython.uint = self.open << 8 | entry
                 slot: cython.uint = self._slot(key)
                 if not self.slots[slot]:  # Otherwise the decoder learns a string twice.
@@ -67,21 +61,10 @@ class Dictionary:
     def append(self, entry: cython.int) -> cython.void:
         """Plain LZW: lengthen the open string if it can be, and otherwise begin another."""
         longer: cython.int = self.child(self.open, entry) if self.open >= 0 else 0
-        self.pixels_since_clear += 1
-        self.late_pixels += 1
         if longer:
             self.open = longer
         else:
-            self.charge(self.width, 0)
             self.begin(entry)
-
-    def charge(self, cost: cython.double, pixels: cython.Py_ssize_t) -> cython.void:
-        """Note what a string cost, and start afresh if the full dictionary does worse than it did on average."""
-        self.late_cost, self.late_pixels = self.late_cost * LATE_MEMORY + cost, self.late_pixels * LATE_MEMORY + pixels
-        self.cost_since_clear += cost
-        self.pixels_since_clear += pixels
-        if self.size == CODES and self.late_cost * self.pixels_since_clear > self.cost_since_clear * self.late_pixels:
-            self.clear()
 
     def clear(self) -> cython.void:
         """Write the open string and a clear code."""
@@ -98,11 +81,11 @@ class Dictionary:
     def _write(self, code: cython.int) -> cython.void:
         self.codes[self.written] = code
         self.written += 1
+        self.bits += self.width
 
     def _empty(self) -> cython.void:
         memset(self.slots, 0, cython.sizeof(self.slots))
         self.size, self.width, self.open = self.roots + 2, self.index_bits + 1, -1
-        self.cost_since_clear = self.pixels_since_clear = self.late_cost = self.late_pixels = 0
         self.clears += 1
 
 

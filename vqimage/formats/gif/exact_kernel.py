@@ -4,7 +4,7 @@
 import cython
 import numpy as np
 from cython.cimports.vqimage.formats.gif.dictionary_kernel import Dictionary
-from cython.cimports.vqimage.formats.gif.lzw_sizes import BEAM, CODES
+from cython.cimports.vqimage.formats.gif.lzw_sizes import BEAM, CODES, WIDEST_CODE
 
 from vqimage.core.arrays import Bytes, Integers
 
@@ -40,15 +40,48 @@ def choices(
 def parse(
     preferred: cython.const[cython.uchar][::1], other: cython.const[cython.uchar][::1], index_bits: int
 ) -> Integers:
-    """The codes of the longest strings that have, at each pixel, one of its two entries."""
-    dictionary: Dictionary = Dictionary(preferred.shape[0], index_bits)
-    start: cython.Py_ssize_t = 0
+    """The codes of the longest strings that have, at each pixel, one of its two entries.
+
+    A full dictionary is kept for as long as it does better than a new one would.
+    """
+    length: cython.Py_ssize_t = preferred.shape[0]
+    dictionary: Dictionary = Dictionary(length, index_bits)
+    start: cython.Py_ssize_t = _parse_until(dictionary, preferred, other, 0, length)
+    parts = []
+    while start < length:
+        fresh: Dictionary = Dictionary(length - start, index_bits)
+        end: cython.Py_ssize_t = _parse_until(fresh, preferred, other, start, length)
+        written, open = dictionary.written, dictionary.open
+        budget: cython.Py_ssize_t = written + fresh.bits // WIDEST_CODE
+        reached: cython.Py_ssize_t = start
+        with cython.nogil:
+            while reached < end and dictionary.written <= budget:
+                reached += _next_string(
+                    dictionary, cython.address(preferred[reached]), cython.address(other[reached]), end - reached
+                )
+        if dictionary.written > budget:
+            dictionary.written, dictionary.open = written, open
+            parts.append(dictionary.finish())
+            dictionary = fresh
+        start = end
+    return np.concatenate([*parts, dictionary.finish()])
+
+
+@cython.cfunc
+def _parse_until(
+    dictionary: Dictionary,
+    preferred: cython.const[cython.uchar][::1],
+    other: cython.const[cython.uchar][::1],
+    start: cython.Py_ssize_t,
+    end: cython.Py_ssize_t,
+) -> cython.Py_ssize_t:
+    """Until the dictionary is full, or to the `end`. Returns where it has come to."""
     with cython.nogil:
-        while start < preferred.shape[0]:
+        while start < end and dictionary.size < CODES:
             start += _next_string(
-                dictionary, cython.address(preferred[start]), cython.address(other[start]), preferred.shape[0] - start
+                dictionary, cython.address(preferred[start]), cython.address(other[start]), end - start
             )
-    return dictionary.finish()
+    return start
 
 
 @cython.cfunc
@@ -80,11 +113,10 @@ def _next_string(
         count, length = found, length + 1
 
     best: cython.int = strings[length & 1][0]
-    first: cython.int = dictionary.first_entry(best) if preferred[0] != other[0] else preferred[0]
+    first: cython.int = dictionary.first_entry[best]
     repeats: cython.bint = best == dictionary.open and dictionary.size < CODES
     dictionary.begin(first)
     if repeats and length < left and first in (preferred[length], other[length]):
         best, length = dictionary.size - 1, length + 1  # The string that was just learned. That is how runs grow.
     dictionary.open = best
-    dictionary.charge(dictionary.width, length)
     return length

@@ -22,6 +22,8 @@ NOWHERE = cython.declare(cython.float, 1e5)
 WORTH_MEMORY = cython.declare(cython.float, 0.98)
 MOST_ERROR_BITS = cython.declare(cython.float, 100)
 MOST_STRING_PIXELS = cython.declare(cython.int, 32)
+# How slowly the cost that decides on a clear code forgets.
+LATE_MEMORY = cython.declare(cython.double, 0.996)
 # Diffusion reaches two rows down, so from the third on, a row that is held throughout needs no colours.
 DIFFUSION_ROWS = cython.declare(cython.int, 2)
 
@@ -43,8 +45,8 @@ class Tuning(NamedTuple):
     """The weight of the fourth power of an error in lightness, which keeps specks out."""
     red_to_blue: float
     """The weight of an error between red and green, beside one between blue and yellow."""
-    length_bonus: float
-    """A factor on a pixel's worth. Longer strings also teach the dictionary more."""
+    worth_share: float
+    """A factor on a pixel's worth. Below 1, strings end sooner and err less."""
 
 
 def map_strip(
@@ -97,9 +99,13 @@ class _Search:
     slack: cython.float
     outlier_weight: cython.float
     red_to_blue: cython.float
-    length_bonus: cython.float
+    worth_share: cython.float
     recent_cost: cython.float
     recent_pixels: cython.float
+    cost_since_clear: cython.double
+    pixels_since_clear: cython.double
+    late_cost: cython.double
+    late_pixels: cython.double
     best: Trail
     live_codes: cython.int[BEAM]
     live_costs: cython.float[BEAM]
@@ -119,7 +125,7 @@ class _Search:
         self.branches = Branches(dictionary, points, starts)
         self.block_light, self.block_color, self.pixel_weights = weights
         self.weighs_pixels = weights.pixels is not None
-        self.beam, self.slack, self.outlier_weight, self.red_to_blue, self.length_bonus = tuning
+        self.beam, self.slack, self.outlier_weight, self.red_to_blue, self.worth_share = tuning
         self.ahead = [state.shares[0, 3, channel] for channel in range(3)]
         self.recent_cost, self.recent_pixels = 4, 1
 
@@ -175,7 +181,7 @@ class _Search:
         self.best.code, self.best.gain = CODES + nearest, 0
         self._lengthen(worth)
         repeats: cython.bint = self.best.code == self.dictionary.open
-        self.dictionary.begin(self.dictionary.first_entry(self.best.code))
+        self.dictionary.begin(self.dictionary.first_entry[self.best.code])
         if repeats:  # The string that was just learned may fit too. That is how runs grow.
             self._lengthen(worth)
         self._take(x, chosen)
@@ -184,7 +190,12 @@ class _Search:
         cost: cython.float = self.dictionary.width + min(covered * worth - self.best.gain, MOST_ERROR_BITS)
         self.recent_cost = self.recent_cost * WORTH_MEMORY + cost
         self.recent_pixels = self.recent_pixels * WORTH_MEMORY + min(covered, MOST_STRING_PIXELS)
-        self.dictionary.charge(cost, covered)
+        self.cost_since_clear, self.pixels_since_clear = self.cost_since_clear + cost, self.pixels_since_clear + covered
+        self.late_cost, self.late_pixels = self.late_cost * LATE_MEMORY + cost, self.late_pixels * LATE_MEMORY + covered
+        is_worse: cython.bint = self.late_cost * self.pixels_since_clear > self.cost_since_clear * self.late_pixels
+        if self.dictionary.size == CODES and is_worse:  # Full, it does worse than it did on average while learning.
+            self.dictionary.clear()
+            self.cost_since_clear = self.pixels_since_clear = self.late_cost = self.late_pixels = 0
 
     @cython.cfunc
     @cython.nogil
@@ -316,4 +327,4 @@ class _Search:
     @cython.nogil
     @cython.exceptval(check=False)
     def _worth(self) -> cython.float:
-        return self.length_bonus * self.recent_cost / self.recent_pixels
+        return self.worth_share * self.recent_cost / self.recent_pixels
