@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from vqimage.color.pixels import LEAST_VISIBLE, packed
-from vqimage.files.copies import without_metadata
 from vqimage.files.sources import format_of, read
+from vqimage.formats.metadata import without_metadata
 from vqimage.formats.picture import Picture
 from vqimage.palette.allowed import allows
 from vqimage.pipeline.compress import Compressed, asks_for_palette, compress_picture, kept
@@ -61,11 +61,12 @@ def _keep_or_fail(original: Picture, options: PaletteOptions, output_options: Ou
 
 
 def _smaller(original: Picture, options: PaletteOptions, output_options: OutputOptions) -> Compressed:
-    if options.restricts_colors and _has_given_colors(original, options):
-        if options.palette and not _needs_renumbering(original, options, output_options):
+    if has_colors := options.restricts_colors and _has_given_colors(original, options):
+        if options.palette and not _needs_renumbering(original, options):
             return _keep_or_fail(original, options, output_options, "it has this palette already")
         options = options._replace(allowed=None, inks=None, dither=Dither("none"))
     result = compress_picture(original, options, output_options, in_place=True)
+    result = replace(result, exact=True) if has_colors and not result.kept else result
     if result.kept:
         return result
     if len(result.data) >= len(original.data or b""):
@@ -89,9 +90,9 @@ def _has_given_colors(picture: Picture, options: PaletteOptions) -> bool:
     return bool(np.isin(packed(colors), packed(given.colors)).all()) if given else allows(options.allowed, colors)
 
 
-def _needs_renumbering(picture: Picture, options: PaletteOptions, output_options: OutputOptions) -> bool:
+def _needs_renumbering(picture: Picture, options: PaletteOptions) -> bool:
     """Whether a picture that has the given palette's colours does not have them as that palette."""
-    if options.inks or not options.palette or not output_options.format_for(picture.format).write_stored:
+    if options.inks or not options.palette:
         return False
     if not picture.stored or picture.stored.palette is None:
         return not picture.indexed

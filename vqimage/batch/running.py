@@ -26,7 +26,7 @@ from vqimage.pipeline.compress import NOT_COPIED, Compressed, kept_note
 
 # A file waits while it would bring the work under way past these. Each file uses all the cores by itself, so large
 # ones lose little by it. Pixels count only if they are decoded here, and not by the caller's executor.
-MOST_BYTES_IN_FLIGHT, MOST_PIXELS_IN_FLIGHT = 256_000_000, 40_000_000
+MOST_BYTES_IN_FLIGHT, MOST_PIXELS_IN_FLIGHT = 256_000_000, 30_000_000
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from vqimage.files import profiles
 from vqimage.files.animations import Animation, assemble
 from vqimage.files.arrays import from_array, from_indexed
 from vqimage.files.orientation import upright
-from vqimage.files.streams import stills_in
 from vqimage.formats.headers import size_in_header
 from vqimage.formats.picture import Picture
+from vqimage.formats.streams import stills_in
 from vqimage.formats.table import FORMATS, format_for
 from vqimage.palette.indexed import IndexedImage
 
@@ -71,6 +71,7 @@ def _as_given(source: Any) -> Picture:
         if not (data := unread_file(source)):
             return read_image(source)
         picture = _decode(data)
+        # Only a file is taken to ask for its own format, and a Pillow image gets the default one.
         return picture if format_for(None).name == picture.format else replace(picture, format=None, data=None)
     if _is_array(source):
         return from_array(np.asarray(source))

@@ -74,7 +74,8 @@ class IndexedImage:
         return IndexedImage(indices.reshape(self.indices.shape), palette, self.profile)
 
     def __repr__(self) -> str:
-        return f"<IndexedImage {self.indices.shape[1]}x{self.indices.shape[0]}, {len(self.palette)} colours>"
+        (height, width), count = self.indices.shape, len(self.palette)
+        return f"<IndexedImage {width}x{height}, {count} colour{'s' * (count != 1)}>"
 
     def _repr_png_(self) -> bytes:
         """The picture, for notebooks."""

@@ -12,10 +12,9 @@ from vqimage.files import profiles
 from vqimage.files.atomic import write_atomically
 from vqimage.files.sources import Source, read
 from vqimage.formats.base import Format
-from vqimage.formats.gif.blocks import is_xmp
 from vqimage.formats.limits import limited_to
-from vqimage.formats.picture import Picture, Tags
-from vqimage.formats.png.metadata import is_exif_or_xmp
+from vqimage.formats.metadata import without_exif_or_xmp, without_metadata
+from vqimage.formats.picture import Picture
 from vqimage.formats.table import FORMAT_OF_SUFFIX, FORMATS
 from vqimage.learners.base import Learner
 from vqimage.pipeline import sprites
@@ -164,10 +163,6 @@ def prepared(
     return replace(picture, stored=original.stored, hidden_color=hidden)
 
 
-def without_exif_or_xmp(tags: Tags) -> Tags:
-    return tags._replace(private=tuple(chunk for chunk in tags.private if not (is_exif_or_xmp(chunk) or is_xmp(chunk))))
-
-
 def kept(original: Picture, options: PaletteOptions, reason: str) -> Compressed:
     return Compressed(original.data or b"", original.format or "", kept=True, note=kept_note(reason, options))
 
@@ -180,8 +175,6 @@ def as_copy(result: Compressed, original: Picture, output_options: OutputOptions
     """A kept original holds no more metadata than an encoded file. Its `data` is empty if it must not be copied."""
     if not result.kept or output_options.keep_metadata:
         return result
-    from vqimage.files.copies import without_metadata
-
     if (data := without_metadata(original)) is None:
         note = f"{NOT_COPIED} that cannot be taken out of its {result.format.upper()} file"
         return replace(result, data=b"", note=f"{note}; `keep_metadata` copies it whole, and `format` converts it")

@@ -7,10 +7,11 @@ import numpy as np
 
 from vqimage.core.errors import FileError, TargetError
 from vqimage.files.sources import format_of, read
+from vqimage.formats.metadata import without_exif_or_xmp
 from vqimage.formats.png.format import PNG
 from vqimage.formats.png.metadata import without_metadata
 from vqimage.formats.png.true_color import write_stored
-from vqimage.pipeline.compress import compress_picture, without_exif_or_xmp
+from vqimage.pipeline.compress import compress_picture
 from vqimage.pipeline.data_images import kind_of_data
 from vqimage.pipeline.output_options import OutputOptions
 from vqimage.pipeline.palette_options import PaletteOptions

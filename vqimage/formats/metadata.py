@@ -1,17 +1,21 @@
-"""Takes the metadata out of a file without encoding it again."""
+"""Takes metadata out of a picture's tags, or out of its file without encoding that again."""
 
 import struct
 
-from vqimage.files import jpeg
-from vqimage.formats import exif
+from vqimage.formats import exif, jpeg
 from vqimage.formats.gif import blocks as gif_blocks
-from vqimage.formats.picture import Picture
+from vqimage.formats.picture import Picture, Tags
 from vqimage.formats.png import metadata as png_metadata
 
 RIFF_CHUNK = struct.Struct("<4sI")
 WEBP_HEADER_BYTES = 12
 WEBP_PICTURE_CHUNKS = (b"VP8 ", b"VP8L", b"VP8X", b"ALPH", b"ANIM", b"ANMF", b"ICCP")
 WEBP_HAS_EXIF, WEBP_HAS_XMP = 0x08, 0x04
+
+
+def without_exif_or_xmp(tags: Tags) -> Tags:
+    others = (chunk for chunk in tags.private if not (png_metadata.is_exif_or_xmp(chunk) or gif_blocks.is_xmp(chunk)))
+    return tags._replace(private=tuple(others))
 
 
 def without_metadata(original: Picture) -> bytes | None:

@@ -1,6 +1,6 @@
 """Splits a stream of stills, one after another, as ffmpeg's image2pipe writes them."""
 
-from vqimage.files import jpeg
+from vqimage.formats import jpeg
 from vqimage.formats.png import chunks as png_chunks
 
 # For each format, how a file starts and where it ends.
