@@ -8,13 +8,16 @@ import numpy as np
 
 from vqimage.color.pixels import is_opaque, packed
 from vqimage.core.arrays import Array, Bytes, Floats
+from vqimage.core.threads import in_parallel, spans
 from vqimage.metrics import ssimulacra, ssimulacra_kernel
-from vqimage.metrics.ssimulacra import BLUR_RADIUS, SCALES
+from vqimage.metrics.ssimulacra import BLUR_RADIUS, SCALES, STRIP_ROWS
 
 # Changes are found in tiles that are whole pixels at every scale. Those with a smaller gap are updated together.
 TILE, LEAST_GAP = 1 << (SCALES - 1), 48
-# The fixed cost of updating a box, as the pixels that could be scored in that time.
-BOX_PIXELS = 30_000
+# What updating a box costs for each of its pixels, and besides, as the pixels that could be scored in that time.
+UPDATE_COST, BOX_PIXELS = 1.5, 20_000
+
+_Box = tuple[int, int, int, int]
 
 
 class RunningScore:
@@ -31,59 +34,72 @@ class RunningScore:
 
 
 class _Pyramids:
-    """The last pair at every scale: first as pixels, and then as planes of linear light."""
+    """The last pair as pixels, and in XYB at every scale: (image, row, channel, column)."""
 
     def __init__(self, background: int) -> None:
         self._background = background
-        self._levels: list[list[Array]] = []
+        self._last: list[Bytes] = []
+        self._levels: list[Floats] = []
+        self._sums: list[Floats] = []
 
     def score(self, pair: list[Bytes]) -> float:
-        boxes = _changed_boxes(self._levels[0], pair) if self._levels else None
+        boxes = _changed_boxes(self._last, pair) if self._last else None
         if boxes is None:
             self._build(pair)
         for box in boxes or []:
-            self._update(pair, *box)
-        areas = [len(image) * image.shape[2 if scale else 1] for scale, (image, _) in enumerate(self._levels)]
+            self._update(pair, box)
+        self._last = pair
+        areas = [level.shape[1] * level.shape[3] for level in self._levels]
         return ssimulacra.score_of_sums([sums.clip(0) for sums in self._sums], areas)
 
     def _build(self, pair: list[Bytes]) -> None:
-        self._levels, self._sums = [], []
-        images: list[Array] = [image.copy() for image in pair]
-        for scale in range(SCALES):
-            self._levels.append(images)
-            sums, images = ssimulacra.measure_scale(images, scale, self._background)
-            self._sums.append(sums)
-
-    def _update(self, pair: list[Bytes], top: int, bottom: int, left: int, right: int) -> None:
-        new: list[Array] = [image[top:bottom, left:right] for image in pair]
-        for scale, images in enumerate(self._levels):
-            rows, columns = slice(top >> scale, bottom >> scale), slice(left >> scale, right >> scale)
-            self._sums[scale] -= self._sums_around(scale, rows, columns)
-            for image, crop in zip(images, new, strict=True):
-                image[_index(scale, rows, columns)] = crop
-            self._sums[scale] += self._sums_around(scale, rows, columns)
-            new = [ssimulacra_kernel.halve(crop if scale else ssimulacra.light(crop, self._background)) for crop in new]
-
-    def _sums_around(self, scale: int, rows: slice, columns: slice) -> Floats:
-        rows, columns = (
-            slice(max(span.start - 2 * BLUR_RADIUS, 0), span.stop + 2 * BLUR_RADIUS) for span in (rows, columns)
+        height, width, _ = pair[0].shape
+        shapes = [(2, -(-height >> scale), 3, -(-width >> scale)) for scale in range(SCALES)]
+        self._levels = self._levels or [np.empty(shape, np.float32) for shape in shapes]
+        in_parallel(
+            lambda top: self._convert(pair, (top, top + STRIP_ROWS, 0, width + TILE)), range(0, height, STRIP_ROWS)
         )
-        crops = [image[_index(scale, rows, columns)] for image in self._levels[scale]]
-        return ssimulacra.measure_rows(crops, scale, self._background, slice(0, len(crops[0])))[0]
+        strips = [(scale, rows) for scale, shape in enumerate(shapes) for rows in spans(shape[1], STRIP_ROWS)]
+        self._sums = [np.zeros(1)] * SCALES
+        for (scale, _), sums in zip(
+            strips, in_parallel(lambda strip: self._sums_in(*strip, np.s_[:]), strips), strict=True
+        ):
+            self._sums[scale] = self._sums[scale] + sums
+
+    def _update(self, pair: list[Bytes], box: _Box) -> None:
+        before = [self._sums_around(scale, box) for scale in range(SCALES)]
+        self._convert(pair, box)
+        for scale in range(SCALES):
+            self._sums[scale] += self._sums_around(scale, box) - before[scale]
+
+    def _convert(self, pair: list[Bytes], box: _Box) -> None:
+        top, bottom, left, right = box
+        for side, image in enumerate(pair):
+            planes = ssimulacra.light(image[top:bottom, left:right], self._background)
+            for scale, level in enumerate(self._levels):
+                halved = ssimulacra_kernel.halve(planes)
+                ssimulacra.to_xyb(planes)
+                level[side, top >> scale : bottom >> scale, :, left >> scale : right >> scale], planes = planes, halved
+
+    def _sums_around(self, scale: int, box: _Box) -> Floats:
+        top, bottom, left, right = (edge >> scale for edge in box)
+        rows = slice(max(top - BLUR_RADIUS, 0), bottom + BLUR_RADIUS)
+        return self._sums_in(scale, rows, slice(max(left - 2 * BLUR_RADIUS, 0), right + 2 * BLUR_RADIUS))
+
+    def _sums_in(self, scale: int, rows: slice, columns: slice) -> Floats:
+        level = self._levels[scale]
+        with_margins = ssimulacra.with_margins(rows, level.shape[1])
+        return ssimulacra.sums_of([np.ascontiguousarray(image[with_margins, :, columns]) for image in level], scale)
 
 
-def _index(scale: int, rows: slice, columns: slice) -> tuple[slice, ...]:
-    return (rows, slice(None), columns) if scale else (rows, columns)
-
-
-def _changed_boxes(before: list[Array], after: list[Bytes]) -> list[tuple[int, int, int, int]] | None:
+def _changed_boxes(before: list[Bytes], after: list[Bytes]) -> list[_Box] | None:
     """The top, bottom, left and right of each group of changed tiles. None if scoring everything is quicker."""
     changed = (packed(before[0]) != packed(after[0])) | (packed(before[1]) != packed(after[1]))
-    boxes, cost = [], 0
+    boxes, cost = [], 0.0
     for top, bottom in _groups(changed.any(axis=1)):
         for left, right in _groups(changed[top:bottom].any(axis=0)):
             boxes.append((top, bottom, left, right))
-            cost += 2 * (bottom - top + TILE) * (right - left + TILE) + BOX_PIXELS
+            cost += UPDATE_COST * (bottom - top + TILE) * (right - left + TILE) + BOX_PIXELS
     return boxes if cost < changed.size else None
 
 

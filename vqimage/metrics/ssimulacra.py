@@ -12,7 +12,7 @@ import numpy as np
 
 from vqimage.color.pixels import is_opaque, packed
 from vqimage.color.space import LINEAR_LIGHT, Space, xyb
-from vqimage.core.arrays import Array, Bytes, Floats
+from vqimage.core.arrays import Array, Bytes, Floats, Integers
 from vqimage.core.threads import in_parallel, spans
 from vqimage.metrics import ssimulacra_kernel as kernel
 
@@ -51,7 +51,7 @@ def _score(images: list[Array], background: int) -> float:
     sums, areas = [], []
     for scale in range(SCALES):
         areas.append(len(images[0]) * images[0].shape[2 if scale else 1])
-        found, images = measure_scale(images, scale, background)
+        found, images = _measure_scale(images, scale, background)
         sums.append(found)
     return score_of_sums(sums, areas)
 
@@ -66,29 +66,43 @@ def score_of_sums(sums: list[Floats], areas: list[int]) -> float:
     return 100 - 10 * float(error**0.6276336467831387)
 
 
-def measure_scale(images: list[Array], scale: int, background: int) -> tuple[Floats, list[Floats]]:
+def _measure_scale(images: list[Array], scale: int, background: int) -> tuple[Floats, list[Floats]]:
     """The error sums for each channel that counts, and both images at the next scale."""
-    strips = in_parallel(partial(measure_rows, images, scale, background), spans(len(images[0]), STRIP_ROWS))
+    strips = in_parallel(partial(_measure_rows, images, scale, background), spans(len(images[0]), STRIP_ROWS))
     halved = [np.concatenate([halves[image] for _, halves in strips]) for image in range(2)]
     return np.asarray(sum(sums for sums, _ in strips)), halved
 
 
-def measure_rows(images: list[Array], scale: int, background: int, rows: slice) -> tuple[Floats, list[Floats]]:
-    """`measure_scale` for some rows."""
-    with_margins = kernel.mirrored_places(len(images[0]))[rows.start : rows.stop + 2 * BLUR_RADIUS]
-    strips = [np.ascontiguousarray(image[with_margins]) for image in images]
+def _measure_rows(images: list[Array], scale: int, background: int, rows: slice) -> tuple[Floats, list[Floats]]:
+    """`_measure_scale` for some rows."""
+    strips = [image[with_margins(rows, len(image))] for image in images]
     if scale == 0:
         strips = [light(strip, background) for strip in strips]
     halves = [kernel.halve(strip[BLUR_RADIUS:-BLUR_RADIUS]) for strip in strips]
     for strip in strips:
-        kernel.mix(_space().converter, strip)
-    return np.array([kernel.error_sums(strips[0], strips[1], channel, BELL) for channel in _weights(scale)]), halves
+        to_xyb(strip)
+    return sums_of(strips, scale), halves
+
+
+def with_margins(rows: slice, height: int) -> Integers:
+    """The numbers of some rows, and of those that the blur reaches from them."""
+    return kernel.mirrored_places(height)[rows.start : rows.stop + 2 * BLUR_RADIUS]
+
+
+def sums_of(strips: list[Floats], scale: int) -> Floats:
+    """From both images' rows in XYB, with their margins."""
+    return np.array([kernel.error_sums(strips[0], strips[1], channel, BELL) for channel in _weights(scale)])
+
+
+def to_xyb(planes: Floats) -> None:
+    kernel.mix(_space().converter, planes)
 
 
 def light(pixels: Bytes, background: int) -> Floats:
     return kernel.light_of(packed(pixels), LINEAR_LIGHT.astype(np.float32), background)
 
 
+@cache
 def _weights(scale: int) -> dict[int, tuple[float, ...]]:
     return {channel: weights for (at, channel), weights in WEIGHTS.items() if at == scale}
 

@@ -29,6 +29,8 @@ FRAME_SAMPLES_DIVISOR = 8
 LEAST_COLORS_TO_SPARE = 8
 # A pixel whose channels move by this much in all, times √λ, is left as it is about half the time.
 STAY_TOLERANCE = 1.2
+# A flat colour with this share of the pixels that are drawn is a background, where a tint is plain to see.
+LARGE_FLAT_SHARE = 0.01
 
 
 def learn_scenes(picture: Picture, options: PaletteOptions, format: Format) -> list[Scene]:
@@ -44,6 +46,16 @@ def _remapper(options: PaletteOptions, histogram: Histogram) -> Remapper:
     if histogram.transparent or options.most_colors < max(LEAST_COLORS_TO_SPARE, len(options.keep) + 1):
         return learn_remapper(options, histogram)
     return learn_remapper(options._replace(colors=options.most_colors - 1), histogram, animated=True)
+
+
+def lost_flat_areas(learned: list[Scene]) -> int:
+    """How many colours of large flat areas have no entry of their own."""
+    lost = 0
+    for _, remapper in learned:
+        histogram = remapper.histogram
+        large = histogram.colors[histogram.flat & (histogram.flatness >= LARGE_FLAT_SHARE * histogram.counts.sum())]
+        lost += len(set(large.tolist()) - set(packed(remapper.palette.colors).tolist()))
+    return lost
 
 
 def lossy_subframes(

@@ -18,6 +18,7 @@ from vqimage.pipeline.learn import learn_remapper
 from vqimage.pipeline.lossless import with_own_numbers
 from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.pipeline.remapping import Scene, remap
+from vqimage.pipeline.sampling import sample_of
 from vqimage.pipeline.sprites import with_hidden_color
 
 
@@ -34,6 +35,7 @@ class Encoder:
     picture: Picture
     options: PaletteOptions
     format: Format
+    is_sample: bool = False
 
     def with_colors(self, colors: int) -> Encoder:
         return replace(self, options=self.options._replace(colors=colors))
@@ -57,6 +59,12 @@ class Encoder:
         if self.picture.count > 1:
             return animated.learn_scenes(self.picture, self.options, self.format)
         return [Scene(1, learn_remapper(self.options, Histogram.of(self.picture.pixels, self.options.effort.samples)))]
+
+    @cached_property
+    def sample(self) -> Encoder | None:
+        """For a small part that stands for the picture, if trials on that save time."""
+        picture = None if self.is_sample else sample_of(self.picture, self.format)
+        return replace(self, picture=picture, is_sample=True) if picture else None
 
     def lossy(self, lambdas: Iterable[float]) -> Encoded:
         """With a λ for each scene. At 0, indices are chosen for looks alone."""

@@ -9,6 +9,7 @@ from vqimage.color.pixels import over_matte
 from vqimage.formats.picture import Picture
 from vqimage.formats.table import FORMATS
 from vqimage.metrics.running_score import RunningScore
+from vqimage.metrics.ssimulacra import ssimulacra2
 from vqimage.pipeline.hard_alpha import HardAlphaPicture
 
 
@@ -28,6 +29,6 @@ def frame_scores(original: Picture, result: Picture) -> Iterator[float]:
                 picture.changed(lambda pixels: over_matte(pixels, matte)) for picture in (original, result)
             )
     briefest = FORMATS[result.format].briefest_frame if result.format else 0
-    score = RunningScore()
+    score = RunningScore() if original.count > 1 else ssimulacra2
     for pair in prefetched(paired_by_time(no_faster_than(original.frames(), briefest), result.frames())):
         yield score(*pair)

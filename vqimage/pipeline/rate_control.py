@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import repeat
 
 from vqimage.files.sources import read
-from vqimage.formats.picture import Picture
+from vqimage.pipeline.animated import lost_flat_areas
 from vqimage.pipeline.encoder import Encoded, Encoder
 from vqimage.remap.remapper import Remapper
 
@@ -24,8 +24,12 @@ COLORS_STEP, FINE_COLORS_STEP = 0.6, 0.88
 
 LEAST_LAMBDA, FIRST_LAMBDA, MOST_LAMBDA = 0.004, 4.0, 20_000.0
 MOST_TRIALS = 12
-CLOSE_SCORE = 0.1
+CLOSE_SCORE, CLOSE_LAMBDA = 0.1, 0.01
 CLOSE_SIZE, FULL_ENOUGH = 0.985, 0.9
+# A trial of an animation is slow, so it need not come as close.
+CLOSE_ANIMATED_SCORE, CLOSE_ANIMATED_SIZE, CLOSE_ANIMATED_LAMBDA = 1.0, 0.95, 0.15
+# Pixels stay longer in the whole than in a sample, and are drawn with more care at the same λ.
+SAMPLE_LAMBDA_FACTOR = 1.6
 # Typical changes in the logarithms of size, and of 100 − score, for a change in that of λ.
 SIZE_SLOPE, ERROR_SLOPE = 0.35, 0.25
 
@@ -33,7 +37,7 @@ SIZE_SLOPE, ERROR_SLOPE = 0.35, 0.25
 @dataclass(frozen=True)
 class Trial:
     file: Encoded
-    original: Picture
+    encoder: Encoder
     lambda_: float = 0
 
     @property
@@ -45,7 +49,7 @@ class Trial:
         """The mean SSIMULACRA2 of the frames, as decoded from the file."""
         from vqimage.pipeline.frame_scores import mean_score
 
-        return mean_score(self.original, read(self.file.data))
+        return mean_score(self.encoder.picture, read(self.file.data))
 
 
 def by_default(encoder: Encoder) -> Encoded:
@@ -68,54 +72,96 @@ def _usual_lambda(encoder: Encoder, remapper: Remapper) -> float:
 
 
 def smallest_with(quality: float, encoder: Encoder) -> Trial:
-    """The smallest file found that scores at least `quality`, or else the one that scores highest."""
+    """The smallest file found that scores at least `quality`, or else the one that scores highest.
+
+    Where there is a sample, the palette's size is chosen on that, and the real picture only corrects its λ.
+    """
+    if sample := encoder.sample:
+        guess = smallest_with(quality, sample)
+        lambda_, rung = guess.lambda_ * SAMPLE_LAMBDA_FACTOR, _like(guess, encoder)
+        best = _smallest_on(rung, quality, lambda_, or_exact=not lambda_)
+        return best if best.score >= quality or rung is encoder else _smallest_on(encoder, quality, lambda_)
+
+    rungs = _ladder(encoder)
+    best = _smallest_on(next(rungs), quality, 0)
+    for rung in rungs:
+        if best.score < quality or (encoder.picture.count > 1 and _loses_flat_areas(rung, encoder)):
+            break
+        if (found := _smallest_on(rung, quality, best.lambda_)).score < quality or found.size > best.size:
+            break
+        best = found
+    return best
+
+
+def _smallest_on(rung: Encoder, quality: float, lambda_: float, *, or_exact: bool = True) -> Trial:
+    """`smallest_with` for one size of palette. Without `or_exact`, an exact file is only the last resort."""
+    window = CLOSE_SCORE if rung.picture.count == 1 else min(CLOSE_ANIMATED_SCORE, (100 - quality) / 8)
 
     def slack(trial: Trial) -> float:
-        return math.log((100.01 - quality) / (100.01 - trial.score)) / ERROR_SLOPE
+        return math.log((100.01 - quality - window / 2) / (100.01 - trial.score)) / ERROR_SLOPE
 
-    best = None
-    for rung in _ladder(encoder):
-        lossless = rung.lossless()
-        trials = [Trial(lossless, rung.picture)] if lossless else []
-        if rung.options.dither.trades_bits and quality < 100:
-            start = best.lambda_ if best and best.lambda_ else FIRST_LAMBDA
-            trials += _approach(rung, start, slack, lambda trial: quality <= trial.score <= quality + CLOSE_SCORE)
-        if all(trial.score < quality for trial in trials):
-            trials.append(Trial(rung.lossy(repeat(0)), rung.picture))
-        found = min((trial for trial in trials if trial.score >= quality), key=lambda trial: trial.size, default=None)
-        if found is None or (best and found.size > best.size):
-            return best or max(trials, key=lambda trial: trial.score)
-        best = found
-    return best or trials[0]
+    def close(trial: Trial) -> bool:
+        return quality <= trial.score <= quality + window
+
+    trials = _approach(rung, lambda_, slack, close) if rung.options.dither.trades_bits and quality < 100 else []
+    if (or_exact or all(trial.score < quality for trial in trials)) and (lossless := rung.lossless()):
+        trials.insert(0, Trial(lossless, rung))
+    if all(trial.score < quality for trial in trials):
+        trials.append(Trial(rung.lossy(repeat(0)), rung))
+    passing = [trial for trial in trials if trial.score >= quality]
+    return min(passing, key=lambda trial: trial.size) if passing else max(trials, key=lambda trial: trial.score)
 
 
 def best_within(max_size: int, encoder: Encoder) -> Trial:
-    """The best picture found in at most `max_size` bytes, or else the smallest file."""
+    """The best picture found in at most `max_size` bytes, or else the smallest file.
+
+    Where there is a sample, the search begins with what is best for that, in its share of the bytes.
+    """
+    finest = _finest(encoder)
+    if finest.size <= max_size:
+        return finest
+    start, lambda_, close_size = encoder, 0.0, CLOSE_SIZE if encoder.picture.count == 1 else CLOSE_ANIMATED_SIZE
+    if sample := encoder.sample:
+        guess = best_within(max(max_size * _finest(sample).size // finest.size, 1), sample)
+        start, lambda_ = _like(guess, encoder), guess.lambda_
 
     def slack(trial: Trial) -> float:
-        return math.log(trial.size / (max_size * (1 + CLOSE_SIZE) / 2)) / SIZE_SLOPE
+        return math.log(trial.size / (max_size * (1 + close_size) / 2)) / SIZE_SLOPE
 
     def merit(trial: Trial) -> tuple[bool, float]:
         return trial.size >= FULL_ENOUGH * max_size, trial.score
 
-    finest = Trial(encoder.lossless() or encoder.lossy(repeat(0)), encoder.picture)
-    if finest.size <= max_size:
-        return finest
     best, smallest = None, finest
-    for rung in _ladder(encoder):
+    for rung in _ladder(start):
         if rung.options.dither.trades_bits:
-            start = best.lambda_ if best else FIRST_LAMBDA
-            trials = _approach(rung, start, slack, lambda trial: CLOSE_SIZE * max_size <= trial.size <= max_size)
+            trials = _approach(rung, lambda_, slack, lambda trial: close_size * max_size <= trial.size <= max_size)
         else:
-            trials = [Trial(rung.lossy(repeat(0)), rung.picture)]
+            trials = [Trial(rung.lossy(repeat(0)), rung)]
         smallest = min(smallest, *trials, key=lambda trial: trial.size)
         if found := max(
             (trial for trial in trials if trial.size <= max_size), key=lambda trial: trial.size, default=None
         ):
             if best and merit(found) <= merit(best):
                 break
-            best = found
+            best, lambda_ = found, found.lambda_
+            if sample:
+                break
     return best or smallest
+
+
+def _finest(encoder: Encoder) -> Trial:
+    return Trial(encoder.lossless() or encoder.lossy(repeat(0)), encoder)
+
+
+def _like(guess: Trial, encoder: Encoder) -> Encoder:
+    """With as many colours as were best for the sample."""
+    colors = guess.encoder.options.colors
+    return encoder.with_colors(colors) if colors and colors != encoder.options.colors else encoder
+
+
+def _loses_flat_areas(rung: Encoder, finest: Encoder) -> bool:
+    """The score hardly sees a background that is tinted, but a viewer sees it beside the page."""
+    return lost_flat_areas(rung.scenes) > lost_flat_areas(finest.scenes)
 
 
 def _ladder(encoder: Encoder) -> Iterator[Encoder]:
@@ -133,16 +179,17 @@ def _approach(
     encoder: Encoder, lambda_: float, slack: Callable[[Trial], float], close: Callable[[Trial], bool]
 ) -> list[Trial]:
     """Trials on the way to a `slack` of 0. That is an estimate of how far λ's logarithm should rise."""
+    lambda_ = lambda_ or (FIRST_LAMBDA if encoder.picture.count == 1 else ANIMATED_LZW_LAMBDA)
     trials: list[Trial] = []
     below = above = None  # The nearest (logarithm, slack) on either side.
     while len(trials) < MOST_TRIALS:
-        trials.append(trial := Trial(encoder.lossy(repeat(lambda_)), encoder.picture, lambda_))
+        trials.append(trial := Trial(encoder.lossy(repeat(lambda_)), encoder, lambda_))
         here = math.log(lambda_), slack(trial)
         if close(trial) or lambda_ == (MOST_LAMBDA if here[1] > 0 else LEAST_LAMBDA):
             break
         below, above = (here, above) if here[1] > 0 else (below, here)
         if below and above:
-            if above[0] - below[0] < 0.01:
+            if above[0] - below[0] < (CLOSE_LAMBDA if encoder.picture.count == 1 else CLOSE_ANIMATED_LAMBDA):
                 break
             # Never right at an end, where a lopsided curve would hold it.
             step = min(max(below[1] / (below[1] - above[1]), 0.1), 0.9)
