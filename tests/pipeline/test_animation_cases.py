@@ -87,15 +87,17 @@ def test_what_stays_is_drawn_with_more_care_than_what_goes():
 
 
 @every_format
-def test_a_burst_leaves_no_specks_on_white(format):
-    random, frames = np.random.default_rng(0), np.full((10, 90, 160, 3), 255, np.uint8)
+@pytest.mark.parametrize("dithered", [False, True])
+def test_a_burst_leaves_no_specks_on_white(format, dithered):
+    random, frames = np.random.default_rng(0), np.full((12, 90, 160, 3), 255, np.uint8)
+    frames[:, ::2, ::2] -= np.uint8(3 * dithered)
     frames[:, :, :60] = photo(90, 60)
     for step, frame in enumerate(frames[1:8]):
         burst = frame[20:70, 80:140]
         dots = random.random(burst.shape[:2]) < 0.9 - 0.12 * step
         burst[dots] = 255 - random.integers(0, 70 - 9 * step, (dots.sum(), 3))
     last = shown(compress(Animation(list(frames)), format=format, quality=60).data)[-1]
-    assert (last[:, 64:] == 255).all()
+    assert np.abs(last[:, 64:, :3] - frames[-1, :, 64:].astype(int)).max() <= 12 * dithered
 
 
 def test_in_a_gif_a_shadow_is_dithered_and_an_edge_is_not():
@@ -146,3 +148,25 @@ def test_exact_gifs_whose_dictionary_fills_and_whose_frames_differ_in_colours(se
         drawn = table[random.integers(0, colors, (120, 200))]
         frames.append(np.where(random.random((120, 200, 1)) < share, drawn, frames[-1]))
     assert np.array_equal(played(compress(Animation(frames), format="gif").data)[0], [*map(rgba, frames)])
+
+
+class CountedFrames(list):
+    reads = 0
+
+    def __iter__(self):
+        for frame in super().__iter__():
+            self.reads += 1
+            yield frame
+
+
+@every_format
+@pytest.mark.parametrize("target", [{"quality": 70}, {"max_size": 60_000}, {"quality": 60, "dither": "bayer"}])
+def test_a_long_clip_meets_its_target_in_a_few_passes(format, target):
+    frames = CountedFrames(np.roll(photo(64, 96), step, 1) for step in range(48))
+    result = compress(Animation(frames, 40), format=format, **target)
+    assert frames.reads <= 12 * len(frames)
+    assert result.score == pytest.approx(np.mean([*map(ssimulacra2, map(rgba, frames), shown(result.data))]), abs=0.01)
+    if "max_size" in target:
+        assert 54_000 <= len(result.data) <= 60_000
+    else:
+        assert 0 <= result.score - target["quality"] <= (10 if "dither" in target else 2)

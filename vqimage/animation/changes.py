@@ -28,6 +28,8 @@ class Change(NamedTuple):
     milliseconds: float
     weights: Floats | None = None
     """How much each one's error counts, from 1 up."""
+    settled: Bytes | None = None
+    """Which of those that moved then stand quite still."""
 
 
 def changes(frames: Iterable[tuple[Bytes, float]]) -> Iterator[Change]:
@@ -77,17 +79,16 @@ def _pixels(window: list[Change]) -> int:
 def _weighed(window: list[Change], ready: int, tolerance: float, beyond: float) -> Iterator[Change]:
     """The first `ready` changes. What outlasts the window is taken to stay for `beyond` frames more."""
     lengths = [max(change.milliseconds / USUAL_MILLISECONDS, 1) ** 0.5 for change in window]
-    now = sum(lengths)
+    now, time = sum(lengths), sum(change.milliseconds for change in window)
     area = boxes.joined(*(change.box for change in window))
-    ends = np.full(boxes.shape(area), now + beyond, np.float32)
+    future = changes_kernel.Future(boxes.shape(area), now + beyond, time + beyond * USUAL_MILLISECONDS, tolerance)
     weighed = []
     for place in reversed(range(len(window))):
         change, now = window[place], now - lengths[place]
+        time -= change.milliseconds
         rows, columns = boxes.relative(change.box, area)
-        weights = changes_kernel.step_back(
-            ends, np.ascontiguousarray(change.gaps), rows.start, columns.start, tolerance, now
-        )
+        weights, settled = future.step_back(np.ascontiguousarray(change.gaps), rows.start, columns.start, now, time)
         if place < ready:
-            weighed.append(change._replace(weights=weights))
+            weighed.append(change._replace(weights=weights, settled=settled))
     while weighed:
         yield weighed.pop()

@@ -3,14 +3,19 @@
 
 import cython
 import numpy as np
+from cython.cimports.vqimage.animation.changes_kernel import gap
+from cython.cimports.vqimage.animation.pixel_states import (
+    CHANGED_LAST,
+    CHANGED_NOW,
+    EVEN_GAP,
+    FREE,
+    SETTLED,
+    STALE,
+)
 
 from vqimage.core.arrays import Array, Integers
 
-# In place of an entry: the pixel shows a colour of another palette, or it must be drawn again.
-FREE = cython.declare(cython.short, -1)
-STALE = cython.declare(cython.short, -2)
-# A pixel's history has a bit for a change in this frame, and above it one for the frame before.
-CHANGED_NOW = cython.declare(cython.uchar, 1)
+Neighbours = cython.struct(above=cython.uint, below=cython.uint, left=cython.uint, right=cython.uint)
 
 
 @cython.final
@@ -48,55 +53,124 @@ class Screen:
         x: cython.Py_ssize_t
         with cython.nogil:
             for x in range(area):
-                history[x] = (history[x] & 1) * 2
+                history[x] = history[x] & SETTLED | (history[x] & CHANGED_NOW) * CHANGED_LAST
             for y in range(colors.shape[0]):
                 new: cython.p_const_uint = cython.address(colors[y, 0])
                 source: cython.p_uint = cython.address(self.source[top + y, left])
                 history = cython.address(self.history[top + y, left + 1])
                 for x in range(width):
-                    history[x] |= source[x] != new[x]
+                    history[x] = history[x] & CHANGED_LAST | CHANGED_NOW if source[x] != new[x] else history[x]
                     source[x] = new[x]
 
-    def repair(self, rows: slice, columns: slice, flat_colors: Integers) -> tuple[slice, slice] | None:
-        """Mark the wrong pixels that a neighbour's change has left in a flat area. Returns the box around them."""
-        found: cython.Py_ssize_t[:, ::1] = np.empty(
-            (2, (rows.stop - rows.start) * (columns.stop - columns.start)), np.intp
-        )
-        last_row: cython.Py_ssize_t = self.source.shape[0] - 1
-        last: cython.Py_ssize_t = self.source.shape[1] - 1
+    def find_wrong(
+        self, rows: slice, columns: slice, flat_colors: cython.const[cython.uint][::1], most_gap: cython.int
+    ) -> Integers:
+        """The wrong pixels that have come to rest, or that a neighbour's change has laid bare.
+
+        Returns their rows and columns. In a flat area of one of the `flat_colors`, any error is wrong. In an even one,
+        it takes more than `most_gap`.
+        """
         top: cython.Py_ssize_t = rows.start
         bottom: cython.Py_ssize_t = rows.stop
         left: cython.Py_ssize_t = columns.start
         right: cython.Py_ssize_t = columns.stop
+        bare: cython.uchar[::1] = np.zeros(right, np.uint8)
+        found: cython.int[:, ::1] = np.empty((2, (bottom - top) * (right - left)), np.intc)
         count: cython.Py_ssize_t = 0
         y: cython.Py_ssize_t
         x: cython.Py_ssize_t
         with cython.nogil:
             for y in range(top, bottom):
-                above: cython.Py_ssize_t = max(y - 1, 0)
-                below: cython.Py_ssize_t = min(y + 1, last_row)
-                for x in range(left, right):
-                    around: cython.uchar = (
-                        self.history[y, x]
-                        | self.history[y, x + 2]
-                        | self.history[above, x + 1]
-                        | self.history[below, x + 1]
-                    )
-                    if around & ~self.history[y, x + 1] & CHANGED_NOW:
-                        color: cython.uint = self.source[y, x]
-                        if (
-                            self.shown[y, x] != color
-                            and color in (self.source[above, x], self.source[below, x])
-                            and color in (self.source[y, max(x - 1, 0)], self.source[y, min(x + 1, last)])
-                        ):
-                            found[0, count], found[1, count] = y, x
-                            count += 1
-        places = np.asarray(found)[:, :count]
-        colors = np.asarray(self.source)[tuple(places)]
-        ys, xs = places[:, flat_colors.take(flat_colors.searchsorted(colors), mode="clip") == colors]
-        np.asarray(self.entries)[ys, xs] = STALE
-        return (
-            (slice(int(ys[0]), int(ys[len(ys) - 1]) + 1), slice(int(xs.min()), int(xs.max()) + 1)) if len(ys) else None
+                for x in range(left, right if self._find_bare(y, left, right, cython.address(bare[0])) else 0):
+                    if bare[x] and self._is_wrong(y, x, flat_colors, most_gap):
+                        found[0, count], found[1, count] = y, x
+                        count += 1
+        return np.asarray(found)[:, :count]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _find_bare(
+        self, y: cython.Py_ssize_t, left: cython.Py_ssize_t, right: cython.Py_ssize_t, bare: cython.p_uchar
+    ) -> cython.bint:
+        """Which pixels of a row have just stopped changing, or stay while a neighbour changes, and whether any does."""
+        here: cython.p_const_uchar = cython.address(self.history[y, 1])
+        above: cython.p_const_uchar = cython.address(self.history[max(y - 1, 0), 1])
+        below: cython.p_const_uchar = cython.address(self.history[min(y + 1, self.history.shape[0] - 1), 1])
+        found: cython.uchar = 0
+        x: cython.Py_ssize_t
+        for x in range(left, right):
+            bare[x] = (
+                (here[x] // CHANGED_LAST | here[x - 1] | here[x + 1] | above[x] | below[x]) & ~here[x] & CHANGED_NOW
+            )
+            found |= bare[x]
+        return found
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _is_wrong(
+        self,
+        y: cython.Py_ssize_t,
+        x: cython.Py_ssize_t,
+        flat_colors: cython.const[cython.uint][::1],
+        most_gap: cython.int,
+    ) -> cython.bint:
+        color: cython.uint = self.source[y, x]
+        if self.shown[y, x] == color or color >> 24 != 255:
+            return False
+        if self.history[y, x + 1] & SETTLED and gap(self.shown[y, x], color) > most_gap and self._is_even(y, x):
+            return True
+        around: Neighbours = self._neighbours(y, x)
+        if color not in (around.above, around.below) or color not in (around.left, around.right):
+            return False
+        low: cython.Py_ssize_t = 0
+        count: cython.Py_ssize_t = flat_colors.shape[0]
+        while count > 1:
+            low += count // 2 * (flat_colors[low + count // 2] <= color)
+            count -= count // 2
+        return count and flat_colors[low] == color
+
+    def settle(
+        self,
+        weights: cython.float[:, ::1],
+        settled: cython.const[cython.uchar][:, ::1],
+        top: cython.Py_ssize_t,
+        left: cython.Py_ssize_t,
+        least: cython.float,
+    ) -> None:
+        """Note which pixels have `settled`, and raise to `least` the weights of those in even areas."""
+        y: cython.Py_ssize_t
+        x: cython.Py_ssize_t
+        with cython.nogil:
+            for y in range(weights.shape[0]):
+                for x in range(weights.shape[1]):
+                    if settled[y, x]:
+                        history: cython.p_uchar = cython.address(self.history[top + y, left + x + 1])
+                        history[0] |= (history[0] & CHANGED_NOW) * SETTLED
+                        if weights[y, x] < least and self._is_even(top + y, left + x):
+                            weights[y, x] = least
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _is_even(self, y: cython.Py_ssize_t, x: cython.Py_ssize_t) -> cython.bint:
+        """Flat, or nearly: a gradient, or a flat colour that was dithered."""
+        around: Neighbours = self._neighbours(y, x)
+        color: cython.uint = self.source[y, x]
+        across: cython.int = max(gap(color, around.left), gap(color, around.right))
+        return max(across, gap(color, around.above), gap(color, around.below)) <= EVEN_GAP
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _neighbours(self, y: cython.Py_ssize_t, x: cython.Py_ssize_t) -> Neighbours:
+        return Neighbours(
+            self.source[max(y - 1, 0), x],
+            self.source[min(y + 1, self.source.shape[0] - 1), x],
+            self.source[y, max(x - 1, 0)],
+            self.source[y, min(x + 1, self.source.shape[1] - 1)],
         )
 
     def held(self, rows: slice, columns: slice, transparent: cython.short) -> tuple[Integers, Array]:
@@ -130,14 +204,16 @@ class Screen:
         width: cython.Py_ssize_t = row.shape[0]
         x: cython.Py_ssize_t
         for x in range(width):
-            needed[x] = history[x] & 1 | (entries[x] == STALE)
+            needed[x] = history[x] & CHANGED_NOW | (entries[x] == STALE)
         for x in range(width):
             # Amid motion, a pixel that happens to repeat its colour once is not standing still.
-            moving: cython.uchar = history[x] >> 1 & (history[x - 1] | history[x + 1]) & (source[x] >> 24 == 255)
+            moving: cython.uchar = (
+                history[x] // CHANGED_LAST & (history[x - 1] | history[x + 1]) & (source[x] >> 24 == 255)
+            )
             entry: cython.short = entries[x]
             # An entry of another palette can only be left alone.
             entry = transparent if entry < 0 else entry
-            held[x] = -1 if needed[x] | moving else entry
+            held[x] = FREE if needed[x] | moving else entry
 
     def draw(
         self,

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from vqimage.animation.changes import Change, changes, weighed
-from vqimage.animation.differences import Canvas, Difference
+from vqimage.animation.differences import Canvas, Care, Difference
 from vqimage.animation.frames import Subframe
 from vqimage.animation.prefetch import prefetched
 from vqimage.animation.scenes import scenes
@@ -30,7 +30,11 @@ LEAST_COLORS_TO_SPARE = 8
 # A pixel whose channels move by this much in all, times √λ, is left as it is about half the time.
 STAY_TOLERANCE = 1.2
 # A flat colour with this share of the pixels that are drawn is a background, where a tint is plain to see.
-LARGE_FLAT_SHARE = 0.01
+LARGE_FLAT_SHARE = 0.002
+# Whatever λ is, a pixel that settles in an even area weighs as if it were this, within a limit.
+SETTLED_LAMBDA, MOST_SETTLED_WEIGHT = 5.0, 300
+# A speck is further off than this, summed over its channels. A plain dither's dots are none.
+SPECK_GAP, WIDEST_GAP = 12, 4 * 255
 
 
 def learn_scenes(picture: Picture, options: PaletteOptions, format: Format) -> list[Scene]:
@@ -65,8 +69,9 @@ def lossy_subframes(
     tolerance = STAY_TOLERANCE * max(lambda_ for _, lambda_ in plan) ** 0.5
     steps = _steps(prefetched(weighed(_changes(picture, format), tolerance)), format)
     for (length, remapper), lambda_ in plan:
+        care = Care(remapper, SPECK_GAP if lambda_ else WIDEST_GAP, min(lambda_ / SETTLED_LAMBDA, MOST_SETTLED_WEIGHT))
         for _, (canvas, change, following) in zip(range(length), steps, strict=False):
-            difference = canvas.difference(change, following, remapper.palette, remapper.flat_colors)
+            difference = canvas.difference(change, following, remapper.palette, care)
             pixels, previous = difference.pixels, difference.previous
             yield canvas.draw(
                 difference, remap(pixels, remapper, lambda_ / difference.weight, options, format, previous)

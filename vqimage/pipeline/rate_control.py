@@ -28,6 +28,8 @@ CLOSE_SCORE, CLOSE_LAMBDA = 0.1, 0.01
 CLOSE_SIZE, FULL_ENOUGH = 0.985, 0.9
 # A trial of an animation is slow, so it need not come as close.
 CLOSE_ANIMATED_SCORE, CLOSE_ANIMATED_SIZE, CLOSE_ANIMATED_LAMBDA = 1.0, 0.95, 0.15
+# Past this, moving shapes fray for few bytes, while what stands still keeps the score up.
+MOST_ANIMATED_QUALITY_LAMBDA = 500.0
 # Pixels stay longer in the whole than in a sample, and are drawn with more care at the same λ.
 SAMPLE_LAMBDA_FACTOR = 1.6
 # Typical changes in the logarithms of size, and of 100 − score, for a change in that of λ.
@@ -103,7 +105,8 @@ def _smallest_on(rung: Encoder, quality: float, lambda_: float, *, or_exact: boo
     def close(trial: Trial) -> bool:
         return quality <= trial.score <= quality + window
 
-    trials = _approach(rung, lambda_, slack, close) if rung.options.dither.trades_bits and quality < 100 else []
+    most = MOST_LAMBDA if rung.picture.count == 1 else MOST_ANIMATED_QUALITY_LAMBDA
+    trials = _approach(rung, lambda_, slack, close, most) if rung.options.dither.trades_bits and quality < 100 else []
     if (or_exact or all(trial.score < quality for trial in trials)) and (lossless := rung.lossless()):
         trials.insert(0, Trial(lossless, rung))
     if all(trial.score < quality for trial in trials):
@@ -176,16 +179,20 @@ def _ladder(encoder: Encoder) -> Iterator[Encoder]:
 
 
 def _approach(
-    encoder: Encoder, lambda_: float, slack: Callable[[Trial], float], close: Callable[[Trial], bool]
+    encoder: Encoder,
+    lambda_: float,
+    slack: Callable[[Trial], float],
+    close: Callable[[Trial], bool],
+    most: float = MOST_LAMBDA,
 ) -> list[Trial]:
     """Trials on the way to a `slack` of 0. That is an estimate of how far λ's logarithm should rise."""
-    lambda_ = lambda_ or (FIRST_LAMBDA if encoder.picture.count == 1 else ANIMATED_LZW_LAMBDA)
+    lambda_ = min(lambda_, most) or (FIRST_LAMBDA if encoder.picture.count == 1 else ANIMATED_LZW_LAMBDA)
     trials: list[Trial] = []
     below = above = None  # The nearest (logarithm, slack) on either side.
     while len(trials) < MOST_TRIALS:
         trials.append(trial := Trial(encoder.lossy(repeat(lambda_)), encoder, lambda_))
         here = math.log(lambda_), slack(trial)
-        if close(trial) or lambda_ == (MOST_LAMBDA if here[1] > 0 else LEAST_LAMBDA):
+        if close(trial) or lambda_ == (most if here[1] > 0 else LEAST_LAMBDA):
             break
         below, above = (here, above) if here[1] > 0 else (below, here)
         if below and above:
@@ -196,5 +203,5 @@ def _approach(
             lambda_ = math.exp(below[0] + step * (above[0] - below[0]))
         else:
             stride = min(max(abs(here[1]), 0.02) * 1.5 ** (len(trials) - 1), 8)
-            lambda_ = min(max(lambda_ * math.exp(math.copysign(stride, here[1])), LEAST_LAMBDA), MOST_LAMBDA)
+            lambda_ = min(max(lambda_ * math.exp(math.copysign(stride, here[1])), LEAST_LAMBDA), most)
     return trials

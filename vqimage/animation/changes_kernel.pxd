@@ -1,0 +1,1 @@
+cdef int gap(unsigned int first, unsigned int second) noexcept nogil
