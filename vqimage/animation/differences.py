@@ -43,7 +43,9 @@ class Difference(NamedTuple):
 
     def placed(self, subframe: Subframe) -> Subframe:
         top, left = self.previous.corner
-        return Subframe(subframe.image, subframe.tokens, left, top, self.milliseconds, self.blend, self.dispose)
+        return subframe._replace(
+            left=left, top=top, milliseconds=self.milliseconds, blend=self.blend, dispose=self.dispose
+        )
 
 
 class Canvas:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vqimage.cli import common
+from vqimage.cli.outcomes import counted
 from vqimage.cli.palette_options import palette_options
 from vqimage.cli.size_options import size_options
 
@@ -165,7 +166,7 @@ def _summary(picture: Picture, result: Compressed, seconds: float) -> str:
     if result.kept:
         return f"kept the original, {len(result.data):,} bytes: {common.with_flags(result.note)}"
     height, width, _ = picture.pixels.shape
-    colors = f", {result.colors} colours" if result.colors else ""
+    colors = f", {counted(result.colors, 'colour')}" if result.colors else ""
     score = "" if result.score is None else f", SSIMULACRA2 {result.score:.1f}"
-    frames = f"{picture.count:,} frame{'s' * (picture.count > 1)}"
+    frames = counted(picture.count, "frame")
     return f"{width}x{height} from {frames}, {len(result.data):,} bytes{colors}{score}, {seconds:.2f} s"

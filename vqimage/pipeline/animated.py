@@ -21,7 +21,7 @@ from vqimage.pipeline.exact import TooManyColorsError, whole_palette
 from vqimage.pipeline.learn import learn_remapper
 from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.pipeline.remapping import Scene, remap
-from vqimage.remap.remapper import FREE, PreviousFrame, Remapper
+from vqimage.remap.remapper import FREE, Remapper
 
 # Each frame gives this fraction of a still's samples.
 FRAME_SAMPLES_DIVISOR = 8
@@ -86,14 +86,15 @@ def exact_subframes(picture: Picture, options: PaletteOptions, format: Format) -
         if palette is None and (picture.count == 1 or not _may_change_palette(options, format)):
             raise TooManyColorsError
 
-    def indexed() -> Iterator[tuple[Subframe, PreviousFrame]]:
+    def indexed() -> Iterator[tuple[Difference, IndexedImage]]:
         for canvas, change, following in _steps(prefetched(_changes(picture, format)), format):
             difference = canvas.difference(change, following, palette)
             image = _on_palette(difference, palette, format) if palette else _on_own_palette(difference)
-            yield canvas.draw(difference, Subframe(image)), difference.previous
+            canvas.draw(difference, Subframe(image))
+            yield difference, image
 
-    for subframe, previous in prefetched(indexed()):
-        yield subframe._replace(tokens=format.code(subframe.image, previous).tokens)
+    for difference, image in prefetched(indexed()):
+        yield difference.placed(format.code(image, difference.previous))
 
 
 def _changes(picture: Picture, format: Format) -> Iterator[Change]:

@@ -14,11 +14,11 @@ from vqimage.palette.histogram import Histogram, index_exactly
 from vqimage.palette.palette import MOST_COLORS
 from vqimage.pipeline import animated
 from vqimage.pipeline.exact import TooManyColorsError, whole_palette
+from vqimage.pipeline.frame_sampling import sample_of
 from vqimage.pipeline.learn import learn_remapper
 from vqimage.pipeline.lossless import with_own_numbers
 from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.pipeline.remapping import Scene, remap
-from vqimage.pipeline.sampling import sample_of
 from vqimage.pipeline.sprites import with_hidden_color
 
 
