@@ -133,6 +133,11 @@ def test_lossless_fails_or_keeps_where_it_cannot_be_met():
         compress(photo(), lossless=True, quality=80)
 
 
+def test_a_quality_that_soft_alpha_puts_out_of_a_gifs_reach_names_the_remedy():
+    with pytest.raises(TargetError, match="`matte`"):
+        compress(np.dstack([photo(40, 60), np.full((40, 60), 99, np.uint8)]), quality=80, format="gif")
+
+
 def test_a_transparent_key_survives():
     data = raw_png(200, 9, 8, 0, [bytes(range(200))] * 9, chunk(b"tRNS", b"\0\7") + chunk(b"tEXt", b"a\0" + b"b" * 99))
     assert opened(compress(data).data).info["transparency"] == 7

@@ -40,9 +40,9 @@ def _webp_without_metadata(data: bytes) -> bytes:
             orientation = orientation or exif.only_orientation(chunk[RIFF_CHUNK.size :])
     body = bytearray(b"".join(chunks))
     if body.startswith(b"VP8X"):  # Its first byte says which chunks follow.
-        body[RIFF_CHUNK.size] &= ~(WEBP_HAS_EXIF | WEBP_HAS_XMP)
+        flags = body[RIFF_CHUNK.size]
+        body[RIFF_CHUNK.size] = flags & ~(WEBP_HAS_XMP if orientation else WEBP_HAS_XMP | WEBP_HAS_EXIF)
         if orientation:
-            body[RIFF_CHUNK.size] |= WEBP_HAS_EXIF
             body += RIFF_CHUNK.pack(b"EXIF", len(orientation)) + orientation
     return RIFF_CHUNK.pack(b"RIFF", len(body) + 4) + b"WEBP" + body
 

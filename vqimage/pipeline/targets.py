@@ -10,6 +10,7 @@ from vqimage.core.errors import TargetError
 from vqimage.files.sources import read
 from vqimage.pipeline import rate_control, sprites
 from vqimage.pipeline.encoder import Encoded, Encoder
+from vqimage.pipeline.hard_alpha import HardAlphaPicture
 from vqimage.pipeline.output_options import OutputOptions
 
 
@@ -38,9 +39,17 @@ def _meeting(encoder: Encoder, output_options: OutputOptions) -> tuple[Encoded, 
     elif (trial := rate_control.smallest_with(output_options.quality, encoder)).score < output_options.quality:
         raise TargetError(
             f"no palette image reaches quality {output_options.quality:g}; "
-            f"the best scores {trial.score // 0.1 / 10:.1f}"
+            f"the best scores {trial.score // 0.1 / 10:.1f}{_alpha_advice(encoder)}"
         )
     return trial.file, trial.score
+
+
+def _alpha_advice(encoder: Encoder) -> str:
+    picture = encoder.picture
+    soft = picture.soft if isinstance(picture, HardAlphaPicture) and not picture.matte else None
+    if soft and (soft.pixels[..., 3] % 255).any():
+        return f", since a {encoder.format.title} has no soft alpha: `matte` lays it over a colour"
+    return ""
 
 
 def _nine_patch(encoder: Encoder, output_options: OutputOptions, markers: Bytes) -> tuple[Encoded, float | None]:
