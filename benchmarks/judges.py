@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from scipy.ndimage import uniform_filter
 
 
 def decode(data):
@@ -19,7 +20,32 @@ def ssimulacra2(original, result):
 
 
 def butteraugli(original, result):
-    return max(_butteraugli(*pair) for pair in _flattened(original, result))
+    """The 3-norm."""
+    return butteraugli_norm_and_peak(original, result)[0]
+
+
+def butteraugli_norm_and_peak(original, result):
+    return np.max([_butteraugli(*pair) for pair in _flattened(original, result)], axis=0).tolist()
+
+
+def flip(original, result):
+    import flip_evaluator
+
+    pairs = _flattened(original, result)
+    return max(
+        flip_evaluator.evaluate(*(rgb / np.float32(255) for rgb in pair), "LDR", applyMagma=False)[1] for pair in pairs
+    )
+
+
+def grain(original, result):
+    """The RMS error, plus 0.1, over the quarter of the pixels whose 7x7 surroundings vary least."""
+
+    def of(first, second):
+        values = first.astype(float)
+        variance = (uniform_filter(values**2, (7, 7, 1)) - uniform_filter(values, (7, 7, 1)) ** 2).sum(axis=2)
+        return np.sqrt(np.mean((values - second)[variance <= np.quantile(variance, 0.25)] ** 2)) + 0.1
+
+    return max(of(*pair) for pair in _flattened(original, result))
 
 
 def _flattened(original, result):
@@ -54,4 +80,4 @@ def _butteraugli(original, result):
         report = subprocess.run(
             ["butteraugli_main", *paths, "--pnorm", "3"], capture_output=True, text=True, check=True
         )
-    return float(re.search(r"3-norm: (\S+)", report.stdout)[1])
+    return float(re.search(r"3-norm: (\S+)", report.stdout)[1]), float(report.stdout.split()[0])
