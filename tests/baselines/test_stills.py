@@ -15,7 +15,7 @@ PICTURES = {
 SETTINGS = {
     **{
         f"{format}-effort-{effort}": {"format": format, "effort": effort}
-        for format in ("png", "gif")
+        for format in ("png", "gif", "webp")
         for effort in range(1, 6)
     },
     "png-16-colours": {"colors": 16},

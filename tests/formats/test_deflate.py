@@ -20,7 +20,7 @@ def expanded(tokens):
 
 def written(*parses):
     data = expanded([token for tokens in parses for token in tokens])
-    stream = zlib_stream([np.array(tokens, np.uint16) for tokens in parses], zlib.adler32(data))
+    stream = zlib_stream(np.concatenate(parses).astype(np.uint16), zlib.adler32(data))
     assert zlib.decompress(stream) == data
     return stream
 

@@ -27,3 +27,9 @@ class Subframe(NamedTuple):
     """Whether what was there shows through its transparent pixels. Otherwise they replace it."""
     dispose: bool = False
     """Whether the rectangle turns transparent when its time is up."""
+    hints: Integers | None = None
+    """Without tokens: rows of (position, distance) where LZ77 matches were chosen, in unfiltered rows of 8 bits."""
+    any_order: bool = False
+    """Whether the writer may reorder the palette."""
+    any_color_type: bool = False
+    """Whether the writer may do without a palette."""

@@ -16,7 +16,11 @@ from vqimage.core.arrays import Bytes, Floats
 
 # The scales of X, Y and B − Y, which make a step about one 8-bit grey level.
 PERCEPTUAL_SCALES = (8.5 * 255, 255.0, 1.05 * 255)
-RATE_DISTORTION_SCALES = (5.2 * 255, 255.0, 0.77 * 255)
+# Where remapping trades error for bits, it mixes colour more freely than lightness, so the palette must supply it...
+PHOTO_SCALES = (12.4 * 255, 255.0, 1.6 * 255)
+# ...and each kind of coding weighs it in its own way.
+LZ77_SCALES = (6.1 * 255, 255.0, 0.79 * 255)
+LZW_SCALES = (5.2 * 255, 255.0, 0.77 * 255)
 # For coarse palettes and linear light, of R − Y, Y and B − Y.
 COARSE_SCALES = (0.7, 1.0, 0.55)
 
@@ -68,8 +72,12 @@ def space_named(name: str) -> Space:
     match name:
         case "perceptual":
             return xyb(PERCEPTUAL_SCALES)
-        case "rate-distortion":
-            return xyb(RATE_DISTORTION_SCALES)
+        case "photo":
+            return xyb(PHOTO_SCALES)
+        case "lz77":
+            return xyb(LZ77_SCALES)
+        case "lzw":
+            return xyb(LZW_SCALES)
         case "srgb":
             return Space(STORED, IDENTITY, np.eye(3), cube_root=False)
         case "coarse":

@@ -25,8 +25,21 @@ class MatchSearch(NamedTuple):
     nearby: int = 3
 
 
+class ParseEffort(NamedTuple):
+    """How hard the LZ77 parse of settled indices tries."""
+
+    depth: int = 2
+    """Candidates from each hash chain."""
+    passes: int = 1
+    again: bool = False
+    """Whether it also runs where remapping has chosen every token."""
+
+
 class CodingEffort(NamedTuple):
     search: MatchSearch = MatchSearch()
+    parse: ParseEffort = ParseEffort()
+    webp: tuple[int, int] = (4, 75)
+    """libwebp's `method` and `quality`."""
     deflate_bytes: int = 1 << 10
     """The most bytes that get libdeflate's slowest level."""
 
@@ -44,6 +57,8 @@ class Format(NamedTuple):
     holds_profile: bool
     has_local_palettes: bool
     """Whether each frame may have a palette of its own."""
+    error_space: str
+    """The colour space in which `remap` measures errors."""
     searches_matches: bool
     """Whether `remap` follows the effort's `MatchSearch`."""
 

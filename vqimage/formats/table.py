@@ -3,8 +3,9 @@
 from vqimage.formats.base import Format
 from vqimage.formats.gif.format import GIF
 from vqimage.formats.png.format import PNG
+from vqimage.formats.webp import WEBP
 
-FORMATS = {format.name: format for format in (PNG, GIF)}
+FORMATS = {format.name: format for format in (PNG, GIF, WEBP)}
 FORMAT_OF_SUFFIX = {suffix: format.name for format in FORMATS.values() for suffix in format.suffixes}
 
 

@@ -11,10 +11,11 @@ import numpy as np
 
 from vqimage.color.pixels import LEAST_OPAQUE, packed, unpacked
 from vqimage.core.arrays import Array, Bytes, Floats, Integers, sums_by
+from vqimage.core.distinct import numbered
 from vqimage.core.search import nearest
 from vqimage.learners.base import Learner
 from vqimage.palette.allowed import Allowed
-from vqimage.palette.histogram import Histogram, numbered
+from vqimage.palette.histogram import Histogram
 from vqimage.palette.palette import Palette
 from vqimage.palette.salience import Candidates, most_notable, oklab
 

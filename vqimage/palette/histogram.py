@@ -9,7 +9,8 @@ import numpy as np
 
 from vqimage.color.pixels import LEAST_OPAQUE, LEAST_VISIBLE, has_transparent, packed, unpacked
 from vqimage.core.arrays import Array, Bytes, Floats, Integers, sums_by
-from vqimage.core.distinct_kernel import Distinct, find_distinct
+from vqimage.core.distinct import numbered
+from vqimage.core.distinct_kernel import find_distinct
 from vqimage.palette import histogram_kernel
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.palette import MOST_COLORS, Palette
@@ -18,6 +19,8 @@ from vqimage.palette.palette import MOST_COLORS, Palette
 WIDEST_SAMPLING_STEP = 5
 MOST_HISTOGRAM_COLORS = 1 << 18
 FLAT_LEAST_AREA = 16
+# In a masked histogram, a pixel counts as (1 + the variance around it / this) ** (−5/8).
+MASKING_VARIANCE = 8
 # An image is a graphic if fewer of its samples than this lie beside a soft step.
 GRAPHIC_SOFT_SHARE = 0.6
 MOST_GRAPHIC_COLORS = 1 << 17
@@ -36,19 +39,28 @@ class Histogram:
     counts: Floats
     flatness: Floats
     transparent: bool
+    masked: bool = False
+    """Whether pixels count for less where texture hides their errors."""
 
     @classmethod
-    def of(cls, pixels: Bytes, samples: int) -> Histogram:
-        """Looks at `samples` pixels or more, and at every pixel of a graphic or of an image that fits a palette."""
+    def of(cls, pixels: Bytes, samples: int, *, masked: bool = False) -> Histogram:
+        """Looks at `samples` pixels or more, and at every pixel of a graphic or of an image that fits a palette.
+
+        Only a photo's can be `masked`.
+        """
         area = pixels.shape[0] * pixels.shape[1]
         step = min(math.ceil(math.sqrt(area / samples)), WIDEST_SAMPLING_STEP)
-        colors, votes = histogram_kernel.sample(packed(pixels), step)
+        colors, votes, variances = histogram_kernel.sample(packed(pixels), step)
         while step > 1 and len(colors) < min(samples, area / step**2) / 8:  # Little of the image is visible.
             step //= 2
-            colors, votes = histogram_kernel.sample(packed(pixels), step)
-        codes, (firsts, counts) = numbered(colors)
+            colors, votes, variances = histogram_kernel.sample(packed(pixels), step)
+        codes, (firsts, found) = numbered(colors)
+        counts: Array = found
+        if masked:
+            root = np.sqrt(1 + variances / MASKING_VARIANCE)
+            counts = sums_by(codes, 1 / (root * np.sqrt(np.sqrt(root))))
         flatness = sums_by(codes, votes) * float(step**2)
-        sampled = cls(colors[firsts], counts * float(step**2), flatness, has_transparent(pixels))
+        sampled = cls(colors[firsts], counts * float(step**2), flatness, has_transparent(pixels), masked)
 
         # A graphic's rare colours are its letters and lines, and its long runs make counting them all cheap.
         is_graphic = np.count_nonzero(votes < 0) < GRAPHIC_SOFT_SHARE * len(votes)
@@ -109,11 +121,3 @@ def index_exactly(pixels: Bytes, limit: int) -> IndexedImage | None:
     return found and IndexedImage(
         indices.reshape(pixels.shape[:2]), Palette(unpacked(colors[found.firsts]), found.counts)
     )
-
-
-def numbered(keys: Integers) -> tuple[Integers, Distinct]:
-    """The number of each key's value, and the values."""
-    codes = np.empty(len(keys), np.intc)
-    found = find_distinct(keys, codes, len(keys))
-    assert found
-    return codes, found

@@ -4,23 +4,26 @@
 import cython
 import numpy as np
 
-from vqimage.core.arrays import Integers
+from vqimage.core.arrays import Floats, Integers
 
 REACH = cython.declare(cython.int, 12)
 FLAT_LEAST_SIDE = cython.declare(cython.int, 4)
+NEARBY = cython.declare(cython.int, 3)
 SOFT_STEP = cython.declare(cython.int, 4)
 
 
-def sample(pixels: cython.const[cython.uint][:, ::1], step: cython.Py_ssize_t) -> tuple[Integers, Integers]:
-    """One pixel in `step`², if it is visible, and its vote. The slanted lattice meets every row and every column.
+def sample(pixels: cython.const[cython.uint][:, ::1], step: cython.Py_ssize_t) -> tuple[Integers, Integers, Floats]:
+    """One pixel in `step`², if it is visible, with its vote and the variance around it.
 
+    The slanted lattice meets every row and every column.
     The vote is 1 from inside a flat area with sharp borders, −1 from beside a soft step, and otherwise 0.
     """
     height: cython.Py_ssize_t = pixels.shape[0]
     width: cython.Py_ssize_t = pixels.shape[1]
     stride: cython.Py_ssize_t = step * step
     most: cython.Py_ssize_t = height * (width // stride + 1)
-    sampled, voted = np.empty(most, np.uint32), np.empty(most, np.int8)
+    sampled, voted, varied = np.empty(most, np.uint32), np.empty(most, np.int8), np.empty(most, np.float32)
+    variances: cython.float[::1] = varied
     colors: cython.uint[::1] = sampled
     votes: cython.schar[::1] = voted
     count: cython.Py_ssize_t = 0
@@ -33,8 +36,25 @@ def sample(pixels: cython.const[cython.uint][:, ::1], step: cython.Py_ssize_t) -
                 x: cython.Py_ssize_t = column * stride + shift
                 if pixels[y, x] >> 24:
                     colors[count], votes[count] = pixels[y, x], _vote(pixels, y, x)
+                    variances[count] = _variance(pixels, y, x)
                     count += 1
-    return sampled[:count], voted[:count]
+    return sampled[:count], voted[:count], varied[:count]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _variance(pixels: cython.const[cython.uint][:, ::1], y: cython.Py_ssize_t, x: cython.Py_ssize_t) -> cython.float:
+    """Of green, estimated from four pixels nearby."""
+    green: cython.int = pixels[y, x] >> 8 & 255
+    squares: cython.int = 0
+    side: cython.int
+    for side in range(-1, 2, 2):
+        across: cython.int = pixels[y, max(0, min(x + NEARBY * side, pixels.shape[1] - 1))] >> 8 & 255
+        down: cython.int = pixels[max(0, min(y + NEARBY * side, pixels.shape[0] - 1)), x] >> 8 & 255
+        squares += (across - green) * (across - green) + (down - green) * (down - green)
+    return squares * 0.125
 
 
 @cython.cfunc

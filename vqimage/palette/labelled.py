@@ -8,10 +8,10 @@ from vqimage.color.pixels import is_opaque, packed, unpacked
 from vqimage.color.space import Space
 from vqimage.core.arrays import Array, Bytes, Floats, Integers, sums_by
 from vqimage.core.codebook import CodeBook
+from vqimage.core.distinct import numbered
 from vqimage.core.search import nearest
 from vqimage.learners.base import Learner
 from vqimage.palette.allowed import Allowed
-from vqimage.palette.histogram import numbered
 from vqimage.palette.palette import Palette
 
 SAMPLES = 16_000

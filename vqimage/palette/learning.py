@@ -7,15 +7,18 @@ import numpy as np
 from vqimage.color.pixels import LEAST_OPAQUE, packed, union, unpacked
 from vqimage.color.space import Space, space_named, squared_gaps
 from vqimage.core.arrays import Array, Bytes, Floats, Integers, sums_by
+from vqimage.core.distinct import numbered
 from vqimage.core.distinct_kernel import find_distinct
 from vqimage.core.search import nearest
 from vqimage.learners.base import Learner, reseed_empty
 from vqimage.palette.allowed import Allowed, allows, best_allowed
-from vqimage.palette.histogram import Histogram, numbered
+from vqimage.palette.histogram import Histogram
 from vqimage.palette.palette import Palette
 
 # Colours weigh (the crowd in a cell this wide) ** −RARITY_POWER, which favours rare ones.
 RARITY_CELL, RARITY_POWER = 16.0, 0.25
+# Less so in a masked histogram, whose point is that large smooth areas get more entries.
+MASKED_RARITY_POWER = 0.1
 # A colour with this share of an average entry's pixels is never pooled with its neighbours.
 COMMON_COLOR_SHARE = 0.2
 FLAT_BOOST = 2.0
@@ -96,7 +99,8 @@ class PaletteLearner(NamedTuple):
         planes = planes[:, firsts] + shifts / np.maximum(totals, 1)
 
         flat = flat[firsts]
-        weights = totals.copy() if self.space == "srgb" else _perceptual_weights(planes, totals, flat, size)
+        power = MASKED_RARITY_POWER if histogram.masked else RARITY_POWER
+        weights = totals.copy() if self.space == "srgb" else _perceptual_weights(planes, totals, flat, size, power)
         weights[firsts >= len(histogram.colors)] = weights.sum() * HEAVIEST / size
         return _Cloud(planes.T.copy(), colors[firsts], totals, weights, np.bincount(cells) == 1)
 
@@ -125,10 +129,10 @@ def _cell_keys(planes: Floats, width: float) -> Integers:
     return keys.view(np.uint64)
 
 
-def _perceptual_weights(planes: Floats, counts: Floats, flat: Array, size: int) -> Floats:
+def _perceptual_weights(planes: Floats, counts: Floats, flat: Array, size: int, power: float) -> Floats:
     cells, _ = numbered(_cell_keys(planes, RARITY_CELL))
     crowds = sums_by(cells, counts * ~flat)[cells] + counts * flat
-    weights = counts / np.maximum(crowds, 1) ** RARITY_POWER
+    weights = counts / np.maximum(crowds, 1) ** power
     weights[flat] *= FLAT_BOOST
     # A vast background needs one entry, and should not crowd the rest out of a learner's sample.
     total = weights.sum() - weights.max() or weights.max()

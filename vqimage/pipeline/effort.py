@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from vqimage.core.arrays import require_whole
-from vqimage.formats.base import CodingEffort, MatchSearch
+from vqimage.formats.base import CodingEffort, MatchSearch, ParseEffort
 
 
 class Effort(NamedTuple):
@@ -11,6 +11,8 @@ class Effort(NamedTuple):
 
     samples: int
     """Pixels that the histogram looks at."""
+    tiles: int
+    """Tiles by which a palette is fitted."""
     points: int
     """Points that the learner gets."""
     rounds: int
@@ -21,11 +23,46 @@ class Effort(NamedTuple):
 
 
 PRESETS = (
-    Effort(1 << 15, 3000, 1, CodingEffort(MatchSearch((0, 0, 0, 0, 0, 0), 1, 1, 3), 1 << 10), 1.0),
-    Effort(1 << 16, 4000, 2, CodingEffort(MatchSearch((0, 1, 0, 1, 1, 1), 1, 0, 3), 1 << 13), 1.0),
-    Effort(1 << 17, 6000, 4, CodingEffort(MatchSearch((0, 1, 0, 1, 1, 1), 1, 1, 3), 1 << 16), 1.0),
-    Effort(1 << 19, 32000, 10, CodingEffort(MatchSearch((0, 1, 2, 3, 3, 3), 4, 4, 12), 1 << 21), 1.1),
-    Effort(1 << 20, 40000, 30, CodingEffort(MatchSearch((0, 1, 2, 3, 4, 5), 24, 16, 32), 1 << 25), 1.13),
+    Effort(
+        1 << 15,
+        1 << 13,
+        3000,
+        1,
+        CodingEffort(MatchSearch((0, 0, 0, 0, 0, 0), 1, 1, 3), ParseEffort(2, 1), (2, 50), 1 << 10),
+        1.0,
+    ),
+    Effort(
+        1 << 16,
+        1 << 14,
+        4000,
+        2,
+        CodingEffort(MatchSearch((0, 1, 0, 1, 1, 1), 1, 0, 3), ParseEffort(4, 1), (6, 90), 1 << 13),
+        1.0,
+    ),
+    Effort(
+        1 << 17,
+        1 << 15,
+        6000,
+        4,
+        CodingEffort(MatchSearch((0, 1, 0, 1, 1, 1), 1, 1, 3), ParseEffort(8, 1), (5, 100), 1 << 16),
+        1.0,
+    ),
+    Effort(
+        1 << 19,
+        1 << 16,
+        32000,
+        10,
+        CodingEffort(MatchSearch((0, 1, 2, 3, 3, 3), 4, 4, 12), ParseEffort(24, 3, True), (6, 100), 1 << 21),
+        1.1,
+    ),
+    Effort(
+        1 << 20,
+        1 << 17,
+        40000,
+        30,
+        CodingEffort(MatchSearch((0, 1, 2, 3, 4, 5), 24, 16, 32), ParseEffort(64, 5, True), (6, 100), 1 << 25),
+        1.13,
+    ),
 )
 
 

@@ -8,18 +8,22 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vqimage.animation.frames import Subframe
+from vqimage.core.arrays import Array
 from vqimage.formats.base import Format
 from vqimage.formats.picture import Picture
 from vqimage.palette.histogram import Histogram, index_exactly
-from vqimage.palette.palette import MOST_COLORS
 from vqimage.pipeline import animated
-from vqimage.pipeline.exact import TooManyColorsError, whole_palette
-from vqimage.pipeline.frame_sampling import sample_of
+from vqimage.pipeline.exact import TooManyColorsError
 from vqimage.pipeline.learn import learn_remapper
 from vqimage.pipeline.lossless import with_own_numbers
 from vqimage.pipeline.palette_options import PaletteOptions
-from vqimage.pipeline.remapping import Scene, remap
+from vqimage.pipeline.remapping import Scene, remap_still
+from vqimage.pipeline.sampling import Sample, bands_of
 from vqimage.pipeline.sprites import with_hidden_color
+from vqimage.remap.remapper import Remapper
+
+# With fewer, the errors are too large for texture to hide.
+LEAST_COLORS_FOR_MASKING = 65
 
 
 class Encoded(NamedTuple):
@@ -35,7 +39,6 @@ class Encoder:
     picture: Picture
     options: PaletteOptions
     format: Format
-    is_sample: bool = False
 
     def with_colors(self, colors: int) -> Encoder:
         return replace(self, options=self.options._replace(colors=colors))
@@ -48,7 +51,10 @@ class Encoder:
             return Encoded(*own)
         if self.picture.count == 1 and not len(self.options.keep):
             image = index_exactly(self.picture.pixels, self.options.most_colors)
-            return self._write([self.format.code(image.on(image.palette.in_file_order()), None)]) if image else None
+            if image is None:
+                return None
+            subframe = self.format.code(image.on(image.palette.in_file_order()), None)
+            return self._write([subframe._replace(any_color_type=self.options.colors is None)])
         try:
             return self._write(animated.exact_subframes(self.picture, self.options, self.format))
         except TooManyColorsError:
@@ -58,25 +64,26 @@ class Encoder:
     def scenes(self) -> list[Scene]:
         if self.picture.count > 1:
             return animated.learn_scenes(self.picture, self.options, self.format)
-        return [Scene(1, learn_remapper(self.options, Histogram.of(self.picture.pixels, self.options.effort.samples)))]
+        return [Scene(1, learn_remapper(self.options, self.histogram))]
 
     @cached_property
-    def sample(self) -> Encoder | None:
-        """For a small part that stands for the picture, if trials on that save time."""
-        picture = None if self.is_sample else sample_of(self.picture, self.format)
-        return replace(self, picture=picture, is_sample=True) if picture else None
+    def histogram(self) -> Histogram:
+        """Of a still."""
+        masked = self.options.dither.trades_bits and self.options.most_colors >= LEAST_COLORS_FOR_MASKING
+        return Histogram.of(self.picture.pixels, self.options.effort.samples, masked=masked)
+
+    @cached_property
+    def sample(self) -> Sample | None:
+        return bands_of(self.picture) if self.picture.count == 1 else None
 
     def lossy(self, lambdas: Iterable[float]) -> Encoded:
         """With a λ for each scene. At 0, indices are chosen for looks alone."""
         if self.picture.count > 1:
             return self._write(animated.lossy_subframes(self.picture, self.options, self.format, self.scenes, lambdas))
-        remapper, lambda_ = self.scenes[0].remapper, next(iter(lambdas))
-        return self._write([remap(self.picture.pixels, remapper, lambda_, self.options, self.format)])
+        return self.still(self.scenes[0].remapper, next(iter(lambdas)))
 
-    def colors_at_hand(self) -> int:
-        """The most colours that it makes sense to ask for."""
-        palette = whole_palette(self.picture, self.options)
-        return min(self.options.most_colors, len(palette) if palette else MOST_COLORS)
+    def still(self, remapper: Remapper, lambda_: float, free: Array | None = None) -> Encoded:
+        return self._write([remap_still(self.picture.pixels, remapper, lambda_, self.options, self.format, free)])
 
     def _write(self, subframes: Iterable[Subframe]) -> Encoded:
         sizes = set()
@@ -85,7 +92,7 @@ class Encoder:
             for subframe in subframes:
                 sizes.add(len(subframe.image.palette))
                 image = with_hidden_color(subframe.image, self.picture.hidden_color)
-                yield subframe._replace(image=self.options.as_written(image))
+                yield subframe._replace(image=self.options.as_written(image), any_order=self.options.palette is None)
 
         data = self.format.write(noted(), self.picture, self.options.effort.coding)
         return Encoded(data, max(sizes))

@@ -15,14 +15,19 @@ def learn_palette(options: PaletteOptions, histogram: Histogram, size: int, *, d
 
         return learn_distinct(histogram, size, options.learner, options.keep, options.allowed)
     spread = PALETTE_SPREAD if dithered and options.space == "perceptual" else 0
-    learner = PaletteLearner(options.learner, options.space, options.effort.points, spread, options.allowed)
+    space = "photo" if histogram.masked and options.space == "perceptual" else options.space
+    learner = PaletteLearner(options.learner, space, options.effort.points, spread, options.allowed)
     return learner.learn(histogram, size, options.keep)
 
 
 def learn_remapper(options: PaletteOptions, histogram: Histogram, *, animated: bool = False) -> Remapper:
     """An animation's palette gets a transparent entry if there is room, for the pixels that stay as they are."""
     if options.palette is None:
-        return Remapper(_learned(options, histogram, animated), options.mapping_space, histogram)
+        return Remapper(
+            learn_entries(options, histogram, dithered=options.dither.kind != "none", animated=animated),
+            options.mapping_space,
+            histogram,
+        )
     palette = options.palette
     if len(histogram.colors) and not palette.colors[:, 3].any():
         raise ValueError("palette has no visible colour")
@@ -32,11 +37,12 @@ def learn_remapper(options: PaletteOptions, histogram: Histogram, *, animated: b
     return Remapper(palette, options.mapping_space, histogram, given=True)
 
 
-def _learned(options: PaletteOptions, histogram: Histogram, animated: bool) -> Palette:
+def learn_entries(options: PaletteOptions, histogram: Histogram, *, dithered: bool, animated: bool = False) -> Palette:
+    """A palette in a file's order, with a transparent entry if one is needed."""
     if not len(histogram.colors) + len(options.keep):
         return Palette([(0, 0, 0, 0)])
     size, least = min(options.most_colors - histogram.transparent, MOST_COLORS - animated), max(len(options.keep), 1)
     if size < least:
         raise ValueError(f"colors must be at least {least + 1}, since transparency takes one entry")
-    palette = learn_palette(options, histogram, size, dithered=options.dither.kind != "none").in_file_order()
+    palette = learn_palette(options, histogram, size, dithered=dithered).in_file_order()
     return palette.with_transparent(first=True) if histogram.transparent or animated else palette

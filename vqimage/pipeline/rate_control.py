@@ -1,46 +1,77 @@
-"""Rate control: the number of entries and λ, for the default, for a quality and for a size."""
+"""Rate control: the number of entries and λ, for the default, for a quality and for a size.
+
+Both follow from one number, the *tolerance*: how much error may show, as a multiple of the default's. At 1, it is what
+can only just be seen. A palette gets the entries that keep each tile's error within the tolerance, or all of them if
+that is out of reach, as in a photo. A quality or a size is met by searching the tolerance.
+"""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
+from typing import SupportsFloat
 
-from vqimage.files.sources import read
-from vqimage.pipeline.animated import lost_flat_areas
+import numpy as np
+
+from vqimage.core.arrays import Array
+from vqimage.metrics.tiles import SIDE, TileMap
+from vqimage.metrics.visibility import Tiles
+from vqimage.pipeline.bracketing import approach
 from vqimage.pipeline.encoder import Encoded, Encoder
+from vqimage.pipeline.fitting import Fitter
 from vqimage.remap.remapper import Remapper
 
-# λ is LAMBDA * (the palette's own error) ** LAMBDA_POWER, within the two bounds.
-LAMBDA, LAMBDA_POWER = 2.92, 0.36
-LEAST_USUAL_LAMBDA, MOST_LAMBDA_TO_ERROR = 0.01, 3.5
+# At a tolerance of 1: the visible error that no tile may pass, and before the repairs, the tiles' mean and high error.
+LOCAL_BOUND, MEAN_BOUND, HIGH_BOUND = 1.0, 0.45, 2.0
+# The search for a palette's size starts at the last that takes 4 bits a pixel. The mean error falls about as
+# size ** (−1 / SIZE_POWER). The size is kept short, since the entries that are added for the worst tiles do more good.
+FIRST_SIZE, SIZE_POWER, SIZE_SHARE, MOST_SIZE_SHARE = 16, 0.7, 0.8, 0.875
+MOST_SIZE_ROUNDS, CLOSE_SIZES, LEAST_EXCESS = 3, 1.35, 0.3
+# Entries cost a large soft area little, and spare it bands: its errors count once for so many tiles, up to a limit.
+SOFT_TILES, MOST_SOFT_WEIGHT = 1000, 2.5
+# A higher tolerance is better spent on λ there, so they also count tolerance ** SOFT_POWER times.
+SOFT_POWER = 0.25
+# A sharp tile that is left so many times past the bound is dithered after all.
+DITHER_FROM = 4
+# Where this share of the tiles are free, settling the others would only cost time.
+NEARLY_ALL = 0.7
+# Past this tolerance, a palette has few entries left to lose, and edges are traded for bytes too.
+ALL_FREE_FROM = 50
+# No palette holds a picture that is this soft and has so many colours for each entry.
+PHOTO_SOFT_SHARE, PHOTO_COLORS = 0.8, 80
+# With so many soft tiles, fewer colours are enough: they all get entries anyway.
+LARGE_PHOTO_TILES, LARGE_PHOTO_COLORS = 2500, 22
+# Where the size is not fitted, it falls in steps as tolerance ** −SHRINK_POWER, once the tolerance is past a threshold.
+SHRINK_FROM, SHRINK_POWER, SHRINK_STEP, FINE_SHRINK_STEP = 4, 0.5, 0.7, 0.9
+ANIMATION_SHRINK_FROM = 30
+
+# With a fitted palette, λ is FITTED_LAMBDA * (the mean error over its bound, if it is past it) ** EXCESS_POWER.
+FITTED_LAMBDA, EXCESS_POWER = 1.6, 0.6
+# Otherwise it is LAMBDA * (the palette's own error) ** LAMBDA_POWER, within the two bounds.
+LAMBDA, LAMBDA_POWER = 2.73, 0.36
+LEAST_LAMBDA, MOST_LAMBDA_TO_ERROR = 0.2, 3.5
 # With less texture than this there is little to copy from, and λ falls.
-FULL_LAMBDA_AREA, LAMBDA_AREA_POWER = 250_000, 0.33
+FULL_LAMBDA_AREA, AREA_POWER, FITTED_AREA_POWER = 250_000, 0.33, 0.15
 MOST_COLORS_FOR_PLAIN_DITHER = 16
 # Motion hides more than a still does.
 ANIMATED_LZW_LAMBDA = 24.0
-# The ratio between the palette sizes that are tried for a quality or a size, with λ to turn and without.
-COLORS_STEP, FINE_COLORS_STEP = 0.6, 0.88
 
-LEAST_LAMBDA, FIRST_LAMBDA, MOST_LAMBDA = 0.004, 4.0, 20_000.0
-MOST_TRIALS = 12
-CLOSE_SCORE, CLOSE_LAMBDA = 0.1, 0.01
-CLOSE_SIZE, FULL_ENOUGH = 0.985, 0.9
-# A trial of an animation is slow, so it need not come as close.
-CLOSE_ANIMATED_SCORE, CLOSE_ANIMATED_SIZE, CLOSE_ANIMATED_LAMBDA = 1.0, 0.95, 0.15
-# Past this, moving shapes fray for few bytes, while what stands still keeps the score up.
-MOST_ANIMATED_QUALITY_LAMBDA = 500.0
-# Pixels stay longer in the whole than in a sample, and are drawn with more care at the same λ.
-SAMPLE_LAMBDA_FACTOR = 1.6
-# Typical changes in the logarithms of size, and of 100 − score, for a change in that of λ.
-SIZE_SLOPE, ERROR_SLOPE = 0.35, 0.25
+LEAST_TOLERANCE, MOST_TOLERANCE = 1 / 500, 1_000_000
+# For a quality, a still's tolerance is at most ((100 − quality) / LOCAL_LOSS) ** LOCAL_POWER, and need not be under 1.
+LOCAL_LOSS, LOCAL_POWER = 10, 3.5
+# Flat padding shrinks 100 − score about as (the share of busy tiles) ** DILUTION_POWER.
+DILUTION_POWER = 0.22
+# What a photo typically loses at a tolerance of 1, and how the logarithms of that and of size change with its own.
+USUAL_LOSS, LOSS_SLOPE, SIZE_SLOPE = 17, 0.3, 0.35
+# A search ends when this share of the loss or size that was allowed is used, and the score is this near its aim.
+CLOSE_LOSS, CLOSE_SIZE, WIDEST_SCORE_GAP = 0.96, 0.96, 1.0
 
 
 @dataclass(frozen=True)
 class Trial:
     file: Encoded
     encoder: Encoder
-    lambda_: float = 0
+    tolerance: float = 0
 
     @property
     def size(self) -> int:
@@ -49,159 +80,167 @@ class Trial:
     @cached_property
     def score(self) -> float:
         """The mean SSIMULACRA2 of the frames, as decoded from the file."""
-        from vqimage.pipeline.frame_scores import mean_score
+        from vqimage.pipeline.scoring import score_of
 
-        return mean_score(self.encoder.picture, read(self.file.data))
+        return score_of(self.file.data, self.encoder.picture, self.encoder.options)
 
 
 def by_default(encoder: Encoder) -> Encoded:
-    return encoder.lossy(_usual_lambda(encoder, scene.remapper) for scene in encoder.scenes)
-
-
-def _usual_lambda(encoder: Encoder, remapper: Remapper) -> float:
-    """It follows the palette's own error, so near-lossless stays so.
-
-    It is 0 for a palette so small that its dots are plain to see, since copying them would show as streaks.
-    """
-    if (remapper.palette.colors[:, 3] > 0).sum() <= MOST_COLORS_FOR_PLAIN_DITHER or remapper.is_coarse:
-        return 0
-    error, area = remapper.for_rate_distortion.typical_error, float(remapper.histogram.textured_counts.sum())
-    lambda_ = min(LAMBDA * error**LAMBDA_POWER, MOST_LAMBDA_TO_ERROR * error)
-    lambda_ = float(max(lambda_ * min(area / FULL_LAMBDA_AREA, 1) ** LAMBDA_AREA_POWER, LEAST_USUAL_LAMBDA))
-    if encoder.format.searches_matches:
-        return lambda_ * encoder.options.effort.lambda_factor
-    return max(lambda_, ANIMATED_LZW_LAMBDA) if encoder.picture.count > 1 else lambda_
+    return _Control(encoder).encode(1, plain=True)
 
 
 def smallest_with(quality: float, encoder: Encoder) -> Trial:
-    """The smallest file found that scores at least `quality`, or else the one that scores highest.
+    """The smallest file found that scores at least `quality`, or else the one that scores highest."""
+    control, loss = _Control(encoder), 100.01 - quality
+    trials = [Trial(lossless, encoder)] if (lossless := encoder.lossless()) else []
+    most = max((loss / LOCAL_LOSS) ** LOCAL_POWER, 1) if control.fits_size else MOST_TOLERANCE
+    allowed = loss * control.busy_share**DILUTION_POWER
 
-    Where there is a sample, the palette's size is chosen on that, and the real picture only corrects its λ.
-    """
-    if sample := encoder.sample:
-        guess = smallest_with(quality, sample)
-        lambda_, rung = guess.lambda_ * SAMPLE_LAMBDA_FACTOR, _like(guess, encoder)
-        best = _smallest_on(rung, quality, lambda_, or_exact=not lambda_)
-        return best if best.score >= quality or rung is encoder else _smallest_on(encoder, quality, lambda_)
+    def slack(trial: Trial, _: float) -> float:
+        return math.log(allowed / (100.01 - trial.score)) / LOSS_SLOPE
 
-    rungs = _ladder(encoder)
-    best = _smallest_on(next(rungs), quality, 0)
-    for rung in rungs:
-        if best.score < quality or (encoder.picture.count > 1 and _loses_flat_areas(rung, encoder)):
-            break
-        if (found := _smallest_on(rung, quality, best.lambda_)).score < quality or found.size > best.size:
-            break
-        best = found
-    return best
-
-
-def _smallest_on(rung: Encoder, quality: float, lambda_: float, *, or_exact: bool = True) -> Trial:
-    """`smallest_with` for one size of palette. Without `or_exact`, an exact file is only the last resort."""
-    window = CLOSE_SCORE if rung.picture.count == 1 else min(CLOSE_ANIMATED_SCORE, (100 - quality) / 8)
-
-    def slack(trial: Trial) -> float:
-        return math.log((100.01 - quality - window / 2) / (100.01 - trial.score)) / ERROR_SLOPE
-
-    def close(trial: Trial) -> bool:
-        return quality <= trial.score <= quality + window
-
-    most = MOST_LAMBDA if rung.picture.count == 1 else MOST_ANIMATED_QUALITY_LAMBDA
-    trials = _approach(rung, lambda_, slack, close, most) if rung.options.dither.trades_bits and quality < 100 else []
-    if (or_exact or all(trial.score < quality for trial in trials)) and (lossless := rung.lossless()):
-        trials.insert(0, Trial(lossless, rung))
-    if all(trial.score < quality for trial in trials):
-        trials.append(Trial(rung.lossy(repeat(0)), rung))
-    passing = [trial for trial in trials if trial.score >= quality]
-    return min(passing, key=lambda trial: trial.size) if passing else max(trials, key=lambda trial: trial.score)
+    if quality < 100 or not trials:
+        start = most if control.fits_size else (allowed / USUAL_LOSS) ** (1 / LOSS_SLOPE)
+        trials += control.search(
+            slack, -math.log(max(CLOSE_LOSS, 1 - WIDEST_SCORE_GAP / loss)) / LOSS_SLOPE, start, most
+        )
+    if passed := [trial for trial in trials if slack(trial, 1) >= 0]:
+        return min(passed, key=lambda trial: trial.size)
+    return max(trials, key=lambda trial: trial.score)
 
 
 def best_within(max_size: int, encoder: Encoder) -> Trial:
-    """The best picture found in at most `max_size` bytes, or else the smallest file.
+    """The best picture found in at most `max_size` bytes, or else the smallest file."""
+    if (lossless := encoder.lossless()) and len(lossless.data) <= max_size:
+        return Trial(lossless, encoder)
 
-    Where there is a sample, the search begins with what is best for that, in its share of the bytes.
-    """
-    finest = _finest(encoder)
-    if finest.size <= max_size:
-        return finest
-    start, lambda_, close_size = encoder, 0.0, CLOSE_SIZE if encoder.picture.count == 1 else CLOSE_ANIMATED_SIZE
-    if sample := encoder.sample:
-        guess = best_within(max(max_size * _finest(sample).size // finest.size, 1), sample)
-        start, lambda_ = _like(guess, encoder), guess.lambda_
+    def slack(trial: Trial, share: float) -> float:
+        return math.log(trial.size / (max_size * share)) / SIZE_SLOPE
 
-    def slack(trial: Trial) -> float:
-        return math.log(trial.size / (max_size * (1 + close_size) / 2)) / SIZE_SLOPE
+    trials = _Control(encoder).search(slack, math.log(CLOSE_SIZE) / SIZE_SLOPE, 1, MOST_TOLERANCE)
+    fitting = [trial for trial in trials if trial.size <= max_size]
+    return min(fitting, key=lambda trial: trial.tolerance) if fitting else min(trials, key=lambda trial: trial.size)
 
-    def merit(trial: Trial) -> tuple[bool, float]:
-        return trial.size >= FULL_ENOUGH * max_size, trial.score
 
-    best, smallest = None, finest
-    for rung in _ladder(start):
-        if rung.options.dither.trades_bits:
-            trials = _approach(rung, lambda_, slack, lambda trial: close_size * max_size <= trial.size <= max_size)
-        else:
-            trials = [Trial(rung.lossy(repeat(0)), rung)]
-        smallest = min(smallest, *trials, key=lambda trial: trial.size)
-        if found := max(
-            (trial for trial in trials if trial.size <= max_size), key=lambda trial: trial.size, default=None
-        ):
-            if best and merit(found) <= merit(best):
+class _Control:
+    """Encodes one picture at any tolerance."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.encoder, self.options = encoder, encoder.options
+        self._with_size = {self.options.most_colors: encoder}
+
+    def search(self, slack: Callable[[Trial, float], float], enough: float, start: float, most: float) -> list[Trial]:
+        """Trials on the way to a `slack` between 0 and `enough`: first on a sample, if it saves time, and then in full.
+
+        The slack estimates how far the tolerance's logarithm should rise. It is told the share of the picture tried.
+        """
+        if not self.fits_size and (sample := self.encoder.sample):
+            control = _Control(replace(self.encoder, picture=sample.picture))
+            estimates = approach(
+                control.trial, lambda trial: slack(trial, sample.share), enough, start, LEAST_TOLERANCE, most
+            )
+            start = estimates[-1].tolerance
+        return approach(self.trial, lambda trial: slack(trial, 1), enough, start, LEAST_TOLERANCE, most)
+
+    def trial(self, tolerance: float) -> Trial:
+        return Trial(self.encode(tolerance), self.encoder, tolerance)
+
+    def encode(self, tolerance: float, *, plain: bool = False) -> Encoded:
+        """If `plain`, dots that are plain to see are not traded for bytes, since copying them would show as streaks."""
+        scale = tolerance * (tolerance > LEAST_TOLERANCE)
+        if self.encoder.format.searches_matches:
+            scale *= self.options.effort.lambda_factor
+        if not self.fits_size:
+            encoder = self._shrunk(tolerance)
+            # A still's λ rises smoothly if it follows the full palette.
+            scenes = encoder.scenes if encoder.picture.count > 1 else self.encoder.scenes
+            return encoder.lossy(
+                0 if plain and _shows_dots(remapper) else scale * self._usual_lambda(remapper) for _, remapper in scenes
+            )
+        remapper, free, excess = self._fitted(tolerance)
+        lambda_ = (
+            FITTED_LAMBDA * max(excess, 1) ** EXCESS_POWER * _area_share(free.sum() * SIDE**2) ** FITTED_AREA_POWER
+        )
+        return self.encoder.still(
+            remapper, 0 if plain and excess > 1 and _shows_dots(remapper) else scale * lambda_, free
+        )
+
+    @cached_property
+    def fits_size(self) -> bool:
+        """Whether the palette's size is fitted to the tolerance."""
+        options = self.options
+        if self.encoder.picture.count > 1 or options.restricts_colors or not options.dither.trades_bits:
+            return False
+        busy, soft = self.tile_map.busy.sum(), self.tile_map.soft.sum()
+        colors_an_entry = len(self.encoder.histogram.colors) / options.most_colors
+        many = colors_an_entry > (LARGE_PHOTO_COLORS if soft > LARGE_PHOTO_TILES else PHOTO_COLORS)
+        return bool(busy) and not (many and soft > PHOTO_SOFT_SHARE * busy)
+
+    @cached_property
+    def busy_share(self) -> float:
+        busy = self.tile_map.busy if self.encoder.picture.count == 1 else np.ones(1)
+        return max(int(busy.sum()), 1) / busy.size
+
+    @cached_property
+    def tile_map(self) -> TileMap:
+        return TileMap.of(self.encoder.picture.pixels)
+
+    @cached_property
+    def _tiles(self) -> Tiles:
+        pixels, histogram = self.encoder.picture.pixels, self.encoder.histogram
+        flat_colors, flat_areas = histogram.colors[histogram.flat], histogram.flatness[histogram.flat]
+        return Tiles.of(pixels, self.tile_map.busy, self.options.effort.tiles, flat_colors, flat_areas)
+
+    def _fitted(self, tolerance: float) -> tuple[Remapper, Array, float]:
+        """The palette; the tiles that need not take their nearest entries; the mean error over its bound."""
+        soft = self.tile_map.soft
+        soft_weight = (
+            min(max(np.count_nonzero(soft) / SOFT_TILES, 1), MOST_SOFT_WEIGHT) * max(tolerance, 1) ** SOFT_POWER
+        )
+        fitter, bound = (
+            Fitter(self._tiles.weighted(soft, soft_weight), self.encoder.histogram, self.options),
+            LOCAL_BOUND * tolerance,
+        )
+        least, most = len(self.options.keep) + 1 + self.encoder.histogram.transparent, self.options.most_colors
+        size, largest = min(max(FIRST_SIZE, least), most), min(max(int(most * MOST_SIZE_SHARE), least), most)
+        fit = fitter.learn(size)
+        for _ in range(MOST_SIZE_ROUNDS):
+            excess = max(fit.mean_error / MEAN_BOUND, fit.high_error / HIGH_BOUND) / tolerance
+            wanted = min(max(round(size * excess**SIZE_POWER * SIZE_SHARE), size // 2, least), largest)
+            if wanted == size or (size <= largest and max(wanted, size) < CLOSE_SIZES * min(wanted, size)):
                 break
-            best, lambda_ = found, found.lambda_
-            if sample:
-                break
-    return best or smallest
+            fitter.boost(fit, bound * max(excess, LEAST_EXCESS))
+            fit = fitter.learn(size := wanted)
+        fit = fitter.repaired(fit, bound, most)
+        free, numbers = soft.copy(), self._tiles.numbers
+        free.flat[numbers[fit.errors[: len(numbers)] > DITHER_FROM * bound]] = True
+        free |= np.count_nonzero(free) > NEARLY_ALL * free.size or tolerance > ALL_FREE_FROM
+        return fitter.remapper(fit), free, fit.mean_error / (MEAN_BOUND * tolerance)
+
+    def _shrunk(self, tolerance: float) -> Encoder:
+        """Without λ to turn, the size falls from a tolerance of 1 on, and in finer steps."""
+        options, still = self.options, self.encoder.picture.count == 1
+        threshold, step = SHRINK_FROM if still else ANIMATION_SHRINK_FROM, SHRINK_STEP
+        if not options.dither.trades_bits:
+            threshold, step = 1, FINE_SHRINK_STEP
+        if options.palette is not None or tolerance <= threshold:
+            return self.encoder
+        steps = round(math.log((tolerance / threshold) ** -SHRINK_POWER, step))
+        size = min(max(round(options.most_colors * step**steps), 2, len(options.keep) + 1), options.most_colors)
+        return self._with_size.setdefault(size, self.encoder.with_colors(size))
+
+    def _usual_lambda(self, remapper: Remapper) -> float:
+        """It follows the palette's own error, so that near-lossless stays so."""
+        format, moves = self.encoder.format, self.encoder.picture.count > 1
+        error = remapper.in_space(format.error_space).typical_error
+        area = remapper.histogram.textured_counts.sum() if moves else self.tile_map.busy.sum() * SIDE**2
+        lambda_ = min(LAMBDA * error**LAMBDA_POWER, MOST_LAMBDA_TO_ERROR * error) * _area_share(area) ** AREA_POWER
+        return float(max(lambda_, ANIMATED_LZW_LAMBDA if moves and not format.searches_matches else LEAST_LAMBDA))
 
 
-def _finest(encoder: Encoder) -> Trial:
-    return Trial(encoder.lossless() or encoder.lossy(repeat(0)), encoder)
+def _area_share(area: SupportsFloat) -> float:
+    return min(float(area) / FULL_LAMBDA_AREA, 1)
 
 
-def _like(guess: Trial, encoder: Encoder) -> Encoder:
-    """With as many colours as were best for the sample."""
-    colors = guess.encoder.options.colors
-    return encoder.with_colors(colors) if colors and colors != encoder.options.colors else encoder
-
-
-def _loses_flat_areas(rung: Encoder, finest: Encoder) -> bool:
-    """The score hardly sees a background that is tinted, but a viewer sees it beside the page."""
-    return lost_flat_areas(rung.scenes) > lost_flat_areas(finest.scenes)
-
-
-def _ladder(encoder: Encoder) -> Iterator[Encoder]:
-    """With ever fewer colours. Without λ to turn, the steps are finer."""
-    yield encoder
-    if encoder.options.palette is None:
-        step = COLORS_STEP if encoder.options.dither.trades_bits else FINE_COLORS_STEP
-        colors, least = encoder.colors_at_hand(), max(2, len(encoder.options.keep) + 1)
-        while colors > least:
-            colors = max(int(colors * step), least)
-            yield encoder.with_colors(colors)
-
-
-def _approach(
-    encoder: Encoder,
-    lambda_: float,
-    slack: Callable[[Trial], float],
-    close: Callable[[Trial], bool],
-    most: float = MOST_LAMBDA,
-) -> list[Trial]:
-    """Trials on the way to a `slack` of 0. That is an estimate of how far λ's logarithm should rise."""
-    lambda_ = min(lambda_, most) or (FIRST_LAMBDA if encoder.picture.count == 1 else ANIMATED_LZW_LAMBDA)
-    trials: list[Trial] = []
-    below = above = None  # The nearest (logarithm, slack) on either side.
-    while len(trials) < MOST_TRIALS:
-        trials.append(trial := Trial(encoder.lossy(repeat(lambda_)), encoder, lambda_))
-        here = math.log(lambda_), slack(trial)
-        if close(trial) or lambda_ == (most if here[1] > 0 else LEAST_LAMBDA):
-            break
-        below, above = (here, above) if here[1] > 0 else (below, here)
-        if below and above:
-            if above[0] - below[0] < (CLOSE_LAMBDA if encoder.picture.count == 1 else CLOSE_ANIMATED_LAMBDA):
-                break
-            # Never right at an end, where a lopsided curve would hold it.
-            step = min(max(below[1] / (below[1] - above[1]), 0.1), 0.9)
-            lambda_ = math.exp(below[0] + step * (above[0] - below[0]))
-        else:
-            stride = min(max(abs(here[1]), 0.02) * 1.5 ** (len(trials) - 1), 8)
-            lambda_ = min(max(lambda_ * math.exp(math.copysign(stride, here[1])), LEAST_LAMBDA), most)
-    return trials
+def _shows_dots(remapper: Remapper) -> bool:
+    return bool(np.count_nonzero(remapper.palette.colors[:, 3]) <= MOST_COLORS_FOR_PLAIN_DITHER or remapper.is_coarse)

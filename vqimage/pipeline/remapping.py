@@ -2,12 +2,16 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from vqimage.animation.frames import Subframe
-from vqimage.core.arrays import Bytes
+from vqimage.core.arrays import Array, Bytes
 from vqimage.formats.base import Format
+from vqimage.metrics.tiles import by_pixel
 from vqimage.pipeline.palette_options import PaletteOptions
+from vqimage.remap.dither import Dither
 from vqimage.remap.rate_distortion import RateDistortion
-from vqimage.remap.remapper import PreviousFrame, Remapper
+from vqimage.remap.remapper import FREE, PreviousFrame, Remapper
 
 
 class Scene(NamedTuple):
@@ -15,6 +19,20 @@ class Scene(NamedTuple):
 
     frames: int
     remapper: Remapper
+
+
+def remap_still(
+    pixels: Bytes, remapper: Remapper, lambda_: float, options: PaletteOptions, format: Format, free: Array | None
+) -> Subframe:
+    """Outside the `free` tiles, pixels take their nearest entries: edges need no dither, and repeats stay repeats."""
+    if free is None or free.all():
+        return remap(pixels, remapper, lambda_, options, format)
+    image = Dither("none").apply(pixels, remapper)
+    if not free.any():
+        return format.code(image, None)
+    held = image.indices.astype(np.int16)
+    held[by_pixel(free, held.shape)] = FREE
+    return remap(pixels, remapper, lambda_, options, format, PreviousFrame(held))
 
 
 def remap(
@@ -29,4 +47,4 @@ def remap(
     if lambda_ == 0 or not options.dither.trades_bits:
         return format.code(options.dither.apply(pixels, remapper, previous), previous)
     rate = RateDistortion(lambda_, options.dither.strength)
-    return format.remap(pixels, remapper.for_rate_distortion, rate, options.effort.coding, previous)
+    return format.remap(pixels, remapper.in_space(format.error_space), rate, options.effort.coding, previous)

@@ -74,7 +74,9 @@ class Dither:
         def remap(strip: slice) -> None:
             with_lead_in = slice(max(strip.start - LEAD_IN_ROWS * bool(shares.any()), 0), strip.stop)
             state = remapper.state(pixels, with_lead_in, shares, previous)
-            if pattern is None:
+            if self.kind == "none" and not previous:
+                dither_kernel.nearest(state, indices[strip])
+            elif pattern is None:
                 dither_kernel.diffuse(state, indices[strip])
             else:
                 shifted = np.roll(pattern, (-top - strip.start, -left), (0, 1))

@@ -2,8 +2,12 @@
 """Chooses each pixel's entry for looks alone: by error diffusion, or by a pattern of thresholds."""
 
 import cython
+import numpy as np
+from cython.cimports.libc.string import memset
 from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
+CACHE_BITS = cython.declare(cython.int, 13)
+GOLDEN_RATIO = cython.declare(cython.uint, 0x9E3779B1)
 # A colour that would fill less of a pattern than this would only show as stray dots.
 LEAST_PART = cython.declare(cython.double, 0.01)
 # A mixture is done when this share of the nearest entry's squared error is left, or so little that nobody sees it.
@@ -50,6 +54,46 @@ def _diffuse_row(state: DiffusionState, chosen: cython.p_uchar, direction: cytho
             state.residuals[channel, x] = miss
             to_next[channel] = to_one_after[channel] + miss * state.shares[0, 3, channel]
             to_one_after[channel] = miss * state.shares[0, 4, channel]
+
+
+def nearest(state: DiffusionState, indices: cython.uchar[:, ::1]) -> None:
+    """No dither. A colour's entry is looked up once for a run, and remembered, which makes graphics quick."""
+    known_colors: cython.uint[::1] = np.zeros(1 << CACHE_BITS, np.uint32)
+    known_entries: cython.uchar[::1] = np.full(1 << CACHE_BITS, max(state.transparent_entry, 0), np.uint8)
+    planes = cython.declare(cython.float[4])
+    y: cython.Py_ssize_t
+    with cython.nogil:
+        for y in range(state.height):
+            row: cython.p_const_uint = cython.address(state.pixels[y, 0])
+            chosen: cython.p_uchar = cython.address(indices[y, 0])
+            state.y = y
+            x: cython.Py_ssize_t = 0
+            while x < state.width:
+                color: cython.uint = row[x] if row[x] >> 24 else 0
+                slot: cython.uint = color * GOLDEN_RATIO >> (32 - CACHE_BITS)
+                if known_colors[slot] != color:
+                    state.converter.convert(row + x, 1, planes, 1)
+                    point = cython.declare(cython.double[4], [planes[0], planes[1], planes[2], planes[3]])
+                    state.forced[x] = -1 if color else state.transparent_entry
+                    known_colors[slot], known_entries[slot] = color, state.nearest(x, point)
+                chosen[x] = known_entries[slot]
+                x += 1
+                while x + 8 <= state.width and _same(row + x - 1):
+                    memset(chosen + x, chosen[x - 1], 8)
+                    x += 8
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _same(pixels: cython.p_const_uint) -> cython.bint:
+    """Whether the eight pixels after this one equal it."""
+    unequal: cython.uint = 0
+    x: cython.int
+    for x in range(8):
+        unequal |= pixels[x + 1] ^ pixels[0]
+    return unequal == 0
 
 
 def threshold(

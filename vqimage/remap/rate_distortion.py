@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-# The weight of the fourth power of an error in lightness, which keeps specks out.
-OUTLIER_WEIGHT = 0.09
 # Points this near to each other, in units of √λ, share one search for their entry.
 SEARCH_TOLERANCE = 0.6
 

@@ -54,6 +54,7 @@ class Remapper:
     def __init__(self, palette: Palette, space: Space, histogram: Histogram, given: bool = False) -> None:
         self.palette, self.space, self.histogram = palette, space, histogram
         self.given = given
+        self._in_spaces: dict[str, Remapper] = {}
         self.entries = space.points(palette.colors)
         alpha = palette.colors[:, 3]
         self.transparent_entry = FREE if palette.transparent_entry is None else palette.transparent_entry
@@ -68,17 +69,7 @@ class Remapper:
 
     def nearest(self, colors: Integers) -> tuple[Bytes, Floats]:
         """The entries for packed colours, and the distances to them."""
-        points, opaque = self.space.points(unpacked(colors)), colors >= LEAST_OPAQUE
-        entries, distances = np.empty(len(colors), np.uint8), np.empty(len(colors))
-        codes, distances[opaque] = nearest(points[opaque], self.entries[self.opaque_entries])
-        entries[opaque] = self.opaque_entries[codes]
-        entries[~opaque], distances[~opaque] = nearest(points[~opaque], self.entries)
-        return entries, distances
-
-    @cached_property
-    def for_rate_distortion(self) -> "Remapper":
-        """Rate-distortion optimisation weighs colour less against lightness than learning a palette does."""
-        return self._in_space("rate-distortion")
+        return nearest_entries(self.space.points(unpacked(colors)), colors >= LEAST_OPAQUE, self.entries, self.palette)
 
     @cached_property
     def is_coarse(self) -> bool:
@@ -90,13 +81,15 @@ class Remapper:
     @cached_property
     def for_dots(self) -> "Remapper":
         """Far entries do not mix to their mean in the perceptual space: greys would get a cast."""
-        return self._in_space("coarse") if self.is_coarse else self
+        return self.in_space("coarse") if self.is_coarse else self
 
-    def _in_space(self, name: str) -> "Remapper":
+    def in_space(self, name: str) -> "Remapper":
         """A space that the user chose stays."""
         if self.space is not space_named("perceptual"):
             return self
-        return Remapper(self.palette, space_named(name), self.histogram, self.given)
+        if name not in self._in_spaces:
+            self._in_spaces[name] = Remapper(self.palette, space_named(name), self.histogram, self.given)
+        return self._in_spaces[name]
 
     @cached_property
     def entries_by_distance(self) -> Bytes:
@@ -144,6 +137,17 @@ class Remapper:
         if previous:
             state.hold(previous.held[strip], None if previous.shown is None else packed(previous.shown[strip]))
         return state
+
+
+def nearest_entries(points: Floats, opaque: Array, entries: Floats, palette: Palette) -> tuple[Bytes, Floats]:
+    """Each point's entry, and the distance to it. The `opaque` ones take only opaque entries."""
+    chosen, distances = nearest(points, entries)
+    alpha = palette.colors[:, 3]
+    if (wrong := np.flatnonzero(opaque & (alpha[chosen] < alpha.max()))).size:
+        opaque_entries = np.flatnonzero(alpha == alpha.max())
+        codes, distances[wrong] = nearest(points[wrong], entries[opaque_entries])
+        chosen[wrong] = opaque_entries[codes]
+    return chosen.astype(np.uint8), distances
 
 
 def strips(pixels: Bytes) -> list[slice]:

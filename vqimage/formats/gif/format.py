@@ -36,6 +36,7 @@ GIF = Format(
     holds_soft_alpha=False,
     holds_profile=False,  # Viewers ignore it.
     has_local_palettes=True,
+    error_space="lzw",
     searches_matches=False,
     replaces_pixels=False,
     briefest_frame=10 * BRIEFEST,

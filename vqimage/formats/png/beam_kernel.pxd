@@ -10,16 +10,16 @@ cdef class Beam:
     cdef unsigned int[ALL_LANES] low_words, high_words
     cdef float[4] target, ahead, origin
     cdef float[3] color
-    cdef float weight, drift_weight, color_drift, drift_memory, outlier_weight, scale, unit, unit_weight, streak_weight, most_error
+    cdef float weight, drift_weight, color_drift, drift_memory, outlier_weight, scale, unit, unit_weight, streak_weight, grain_weight, color_grain, translucent_weight, most_error
     cdef unsigned int mask, required
     cdef int leader, paid, match_bits, least_literal_bits
     cdef int[GROUPS] victims
     cdef int[256] literal_bits
     cdef int[::1] starts, sources
 
-    cdef void parse(self, DiffusionState state, MatchFinder finder, const float* smoothness) noexcept nogil
+    cdef void parse(self, DiffusionState state, MatchFinder finder, const float* weights) noexcept nogil
     cdef void _commit_tentatively(self, MatchFinder finder, int end) noexcept nogil
-    cdef inline void _aim(self, DiffusionState state, int x, float smoothness) noexcept nogil
+    cdef inline void _aim(self, DiffusionState state, int x, const float* weights) noexcept nogil
     cdef inline void _branch(self, int lane) noexcept nogil
     cdef inline void _start(self, MatchFinder finder, int lane, int x, int position, int bits) noexcept nogil
     cdef inline int _step(self, MatchFinder finder, int x, int group) noexcept nogil

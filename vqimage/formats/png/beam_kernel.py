@@ -9,7 +9,6 @@ diffuses its own error, so its cost is that of the dithered result. Costs count 
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import sqrtf
 from cython.cimports.vqimage.formats.png.match_finder_kernel import MatchFinder
 from cython.cimports.vqimage.formats.png.search_sizes import (
     B_BITS,
@@ -35,10 +34,15 @@ from cython.cimports.vqimage.formats.png.search_sizes import (
 from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
 from vqimage.formats.png.packed_colors import PackedColors
-from vqimage.remap.rate_distortion import OUTLIER_WEIGHT
 
+# The weight of the fourth power of an error in lightness, which keeps specks out.
+OUTLIER_WEIGHT = 0.045
 # The running sum of errors along a row, which keeps streaks out: its weight, decay and colour's share.
-DRIFT_WEIGHT, DRIFT_MEMORY, COLOR_DRIFT = 0.5, 0.77, 0.66
+DRIFT_WEIGHT, DRIFT_MEMORY, COLOR_DRIFT = 0.29, 0.77, 0.72
+# How much more grain counts in colour than in lightness.
+COLOR_GRAIN = 1.8
+# Over a background, errors in a translucent pixel's alpha and lightness add up.
+TRANSLUCENT_WEIGHT = 2.5
 
 
 class Beam:
@@ -46,7 +50,8 @@ class Beam:
 
     Lanes keep each quantity side by side, so that a group is one vector. Colours are those of `PackedColors`.
     `carry` is the diffused error. `drift` is a slow running sum of the plain error, and its cost is what keeps runs of
-    a wrong colour, which would show as streaks, out of smooth areas.
+    a wrong colour, which would show as streaks, out of smooth areas. The cost of the plain
+    error keeps grain out of them.
     """
 
     def __init__(self, state: DiffusionState, packed: PackedColors, lambda_: float) -> None:
@@ -55,10 +60,11 @@ class Beam:
         self.drift_memory, self.color_drift = DRIFT_MEMORY, COLOR_DRIFT
         self.outlier_weight = OUTLIER_WEIGHT / BIT
         self.streak_weight, self.most_error = DRIFT_WEIGHT, DEAD // 2
+        self.translucent_weight, self.color_grain = TRANSLUCENT_WEIGHT, COLOR_GRAIN
         self.starts, self.sources = np.zeros((2, state.width + 1), np.intc)
 
-    def parse(self, state: DiffusionState, finder: MatchFinder, smoothness: cython.p_const_float) -> cython.void:
-        """`smoothness` has one value for every four pixels: 1 where the image is smooth, towards 0 in texture."""
+    def parse(self, state: DiffusionState, finder: MatchFinder, weights: cython.p_const_float) -> cython.void:
+        """`weights` has three for every four pixels, as `error_weights` gives them."""
         lane: cython.int
         group: cython.int
         x: cython.int
@@ -71,7 +77,7 @@ class Beam:
         self.leader, self.paid = LITERAL, 0
 
         for x in range(finder.start, finder.end):
-            self._aim(state, x, smoothness[x >> 2])
+            self._aim(state, x, weights + 3 * (x >> 2))
             self._branch(LITERAL)
             for group in range(finder.groups):
                 lane = self.victims[group]
@@ -111,7 +117,7 @@ class Beam:
                 finder.fine_colors[2 * (finder.row_start + x) + 1] = finder.fine_colors[2 * position + 1]
             end = self.starts[end]
 
-    def _aim(self, state: DiffusionState, x: cython.int, smoothness: cython.float) -> cython.void:
+    def _aim(self, state: DiffusionState, x: cython.int, weights: cython.p_const_float) -> cython.void:
         """Take in what the pixel at `x` wants. A fine colour suits it if its bits under `mask` are `required`."""
         forced: cython.int = state.forced[x]
         free: cython.float = forced < 0
@@ -121,9 +127,11 @@ class Beam:
             self.ahead[channel] = state.shares[0, 3, channel] * free
         for channel in range(3):
             self.color[channel] = (state.colors[channel, x] - self.origin[channel]) * self.scale
-        self.weight = self.unit_weight * free * sqrtf(sqrtf(smoothness))
-        self.drift_weight = self.unit_weight * free * smoothness * self.streak_weight
         opaque: cython.uint = state.pixels[state.y, x] >> 24 == 255
+        free *= 1 if opaque else self.translucent_weight
+        self.weight = self.unit_weight * free * weights[0]
+        self.drift_weight = self.unit_weight * free * weights[1] * self.streak_weight
+        self.grain_weight = self.unit_weight * free * weights[2]
         self.mask = USABLE | (ENTRY_MASK if forced >= 0 else opaque * OPAQUE)
         self.required = USABLE | forced if forced >= 0 else self.mask
 
@@ -201,9 +209,12 @@ class Beam:
         carry_y: cython.float = self.target[1] + self.ahead[1] * self.carry_y[lane] - y
         carry_b: cython.float = self.target[2] + self.ahead[2] * self.carry_b[lane] - b
         carry_a: cython.float = self.target[3] + self.ahead[3] * self.carry_a[lane] - a
-        drift_x: cython.float = self.color[0] + self.drift_memory * self.drift_x[lane] - x
-        drift_y: cython.float = self.color[1] + self.drift_memory * self.drift_y[lane] - y
-        drift_b: cython.float = self.color[2] + self.drift_memory * self.drift_b[lane] - b
+        miss_x: cython.float = self.color[0] - x
+        miss_y: cython.float = self.color[1] - y
+        miss_b: cython.float = self.color[2] - b
+        drift_x: cython.float = miss_x + self.drift_memory * self.drift_x[lane]
+        drift_y: cython.float = miss_y + self.drift_memory * self.drift_y[lane]
+        drift_b: cython.float = miss_b + self.drift_memory * self.drift_b[lane]
         self.carry_x[lane], self.carry_y[lane], self.carry_b[lane], self.carry_a[lane] = (
             carry_x,
             carry_y,
@@ -216,4 +227,5 @@ class Beam:
         color: cython.float = self.weight * (carry_x * carry_x + carry_b * carry_b)
         drift: cython.float = drift_y * drift_y + self.color_drift * (drift_x * drift_x + drift_b * drift_b)
         error: cython.float = (light + color + self.drift_weight * drift) + self.outlier_weight * light * light
+        error += self.grain_weight * (miss_y * miss_y + self.color_grain * (miss_x * miss_x + miss_b * miss_b))
         return cython.cast(cython.int, min(error, self.most_error))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import deflate
 
+from vqimage.core.arrays import Bytes
 from vqimage.core.errors import FileError
 from vqimage.formats.limits import LARGEST_METADATA
 
@@ -51,6 +52,15 @@ def _spans(data: bytes, start: int) -> Iterator[tuple[bytes, int, int]]:
 def write_chunk(name: bytes, content: bytes) -> bytes:
     checksum = deflate.crc32(content, deflate.crc32(name))
     return b"".join([len(content).to_bytes(4), name, content, checksum.to_bytes(4)])
+
+
+def png_file(header: bytes, chunks: list[Chunk]) -> bytes:
+    return b"".join([SIGNATURE, *(write_chunk(*chunk) for chunk in [(b"IHDR", header), *chunks, (b"IEND", b"")])])
+
+
+def palette_chunks(colors: Bytes) -> list[Chunk]:
+    alpha = colors[:, 3].tobytes().rstrip(b"\xff")
+    return [(b"PLTE", colors[:, :3].tobytes()), *[(b"tRNS", alpha)] * bool(alpha)]
 
 
 def profile_chunk(profile: bytes) -> Chunk:

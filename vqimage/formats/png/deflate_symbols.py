@@ -10,6 +10,7 @@ import numpy as np
 from vqimage.core.arrays import Floats, Integers, sums_by
 
 END_OF_BLOCK = 256
+FIRST_LENGTH_VALUE = 253
 
 
 class Alphabet(NamedTuple):
@@ -38,3 +39,8 @@ LENGTHS = _alphabet(
 # A literal's distance of 0 gets a symbol past the last, which is never written.
 NO_DISTANCE = 30
 DISTANCES = _alphabet([NO_DISTANCE, *range(30)], [0, *_distance_bits], [1] + [1 << bits for bits in _distance_bits])
+
+
+def token_lengths(tokens: Integers) -> Integers:
+    """How many bytes each stands for."""
+    return np.where(tokens[:, 1], tokens[:, 0].astype(np.intc) - FIRST_LENGTH_VALUE, 1)

@@ -15,6 +15,7 @@ PNG = Format(
     holds_soft_alpha=True,
     holds_profile=True,
     has_local_palettes=False,
+    error_space="lz77",
     searches_matches=True,
     hold=coding.hold,
     remap=coding.remap,

@@ -1,5 +1,5 @@
 # mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
-"""Counts deflate's symbols, sizes their Huffman codes, and writes tokens with them."""
+"""Sizes deflate's Huffman codes, and writes tokens with them."""
 
 import cython
 import numpy as np
@@ -28,17 +28,6 @@ def write_tokens(
                 distance: cython.p_const_uint = cython.address(distances[tokens[token, 1], 0])
                 width = distance_code[distance[0], 1]
                 writer.put(distance_code[distance[0], 0] | distance[1] << width, width + distance[2])
-
-
-def count_symbols(values: cython.const[cython.ushort][:], symbols: cython.const[cython.uint][:, ::1]) -> Integers:
-    """How often each symbol occurs, for one column of tokens."""
-    counted = np.zeros(286, np.longlong)
-    counts: cython.longlong[::1] = counted
-    place: cython.Py_ssize_t
-    with cython.nogil:
-        for place in range(values.shape[0]):
-            counts[symbols[values[place], 0]] += 1
-    return counted
 
 
 def code_widths(weights: cython.const[cython.longlong][::1], longest: cython.int) -> Integers:

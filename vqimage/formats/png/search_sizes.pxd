@@ -1,11 +1,17 @@
-# Sizes that the match finder and the beam share. They are C constants, so that loops over them unroll.
+# Sizes that the kernels of LZ77 and deflate share. They are C constants, so that loops over them unroll.
 
 cdef enum:
     BIT = 64  # Costs are whole numbers, with this many to a bit.
     WINDOW_SIZE = 32768
     SHORTEST_MATCH = 3
     LONGEST_MATCH = 258
+    FIRST_LENGTH_VALUE = 256 - SHORTEST_MATCH  # A match's token holds this plus its length.
+    LENGTH_SYMBOLS = 286
+    DISTANCE_SYMBOLS = 30
     HASH_BITS = 14
+
+    RING = 512  # The optimal parse keeps the positions ahead in a ring that is longer than any match...
+    RING_GROUP_BITS = 4  # ...and skips them a group at a time.
 
     RUN_POSITIONS = 8  # For each entry, so many positions stand for a run of it...
     RUNS_END = 256 * RUN_POSITIONS  # ...and the stream begins after them.

@@ -4,10 +4,16 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import log2
-from cython.cimports.libc.string import memcmp, memset
+from cython.cimports.libc.string import memcmp
 from cython.cimports.vqimage.formats.png.beam_kernel import Beam
 from cython.cimports.vqimage.formats.png.match_finder_kernel import MatchFinder
-from cython.cimports.vqimage.formats.png.search_sizes import BIT, LONGEST_MATCH, RUNS_END, SHORTEST_MATCH
+from cython.cimports.vqimage.formats.png.search_sizes import (
+    BIT,
+    FIRST_LENGTH_VALUE,
+    LONGEST_MATCH,
+    RUNS_END,
+    SHORTEST_MATCH,
+)
 from cython.cimports.vqimage.remap.diffusion_kernel import DiffusionState
 
 from vqimage.core.arrays import Integers
@@ -28,7 +34,7 @@ def map_strip(
     state: DiffusionState,
     finder: MatchFinder,
     beam: Beam,
-    smoothness: cython.const[cython.float][:, ::1],
+    weights: cython.const[cython.float][:, :, ::1],
     indices: cython.uchar[:, ::1],
 ) -> Integers:
     """Fill in `indices`, and return the tokens for them as unfiltered PNG rows."""
@@ -40,7 +46,7 @@ def map_strip(
             if y % (REPRICE_PIXELS // state.width + 1) == 0:
                 tokens.reprice(finder, beam)
             state.begin(y)
-            _map_row(state, finder, beam, tokens, cython.address(smoothness[y >> 2, 0]), cython.address(indices[y, 0]))
+            _map_row(state, finder, beam, tokens, cython.address(weights[y >> 2, 0, 0]), cython.address(indices[y, 0]))
             state.settle(cython.address(indices[y, 0]))
     return buffer[: tokens.count].copy()
 
@@ -98,17 +104,24 @@ class _Tokens:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def add_run(self, finder: MatchFinder, chosen: cython.p_uchar, entry: cython.int, span: Span) -> cython.void:
-        memset(chosen + span.start, entry, span.end - span.start)
-        x: cython.int = span.start
+    def add_forced(
+        self, finder: MatchFinder, chosen: cython.p_uchar, forced: cython.p_const_int, span: Span
+    ) -> cython.void:
+        """Only its runs become matches. Where more than runs are forced, the whole is parsed again."""
+        x: cython.int
+        for x in range(span.start, span.end):
+            chosen[x] = forced[x]
+        x = span.start
         while x < span.end:
-            length: cython.int = min(span.end - x, LONGEST_MATCH)
-            if length < SHORTEST_MATCH or x == 0 or chosen[x - 1] != entry:
-                self.add_literal(entry)
+            end: cython.int = x
+            while x and end < min(span.end, x + LONGEST_MATCH) and chosen[end] == chosen[x - 1]:
+                end += 1
+            if end - x < SHORTEST_MATCH:
+                self.add_literal(chosen[x])
                 x += 1
             else:
-                self._add_match(finder, length, 1)
-                x += length
+                self._add_match(finder, end - x, 1)
+                x = end
 
     @cython.cfunc
     @cython.nogil
@@ -156,8 +169,8 @@ class _Tokens:
     @cython.nogil
     @cython.exceptval(check=False)
     def _add_match(self, finder: MatchFinder, length: cython.int, distance: cython.int) -> cython.void:
-        self.tokens[self.count, 0], self.tokens[self.count, 1] = 253 + length, distance
-        self.length_counts[self.length_symbols[253 + length]] += 1
+        self.tokens[self.count, 0], self.tokens[self.count, 1] = FIRST_LENGTH_VALUE + length, distance
+        self.length_counts[self.length_symbols[FIRST_LENGTH_VALUE + length]] += 1
         self.distance_counts[finder.distance_symbols[distance]] += 1
         self.count += 1
 
@@ -170,20 +183,20 @@ def _map_row(
     finder: MatchFinder,
     beam: Beam,
     tokens: _Tokens,
-    smoothness: cython.p_const_float,
+    weights: cython.p_const_float,
     chosen: cython.p_uchar,
 ) -> cython.void:
-    """Search the busy spans. Between them lie long runs of one forced entry, where there is nothing to choose."""
+    """Search the busy spans. Between them lie long stretches of forced entries, where there is nothing to choose."""
     finder.next_row()
     tokens.add_literal(0)  # The row's filter: none.
     busy: Span = Span(0, 0)
     while busy.end < state.width:
         idle: cython.int = busy.end
         busy = _next_busy(state, idle)
-        tokens.add_run(finder, chosen, state.forced[idle], Span(idle, busy.start))
+        tokens.add_forced(finder, chosen, cython.address(state.forced[0]), Span(idle, busy.start))
         if busy.start < busy.end:
             finder.find(state, busy.start, busy.end)
-            beam.parse(state, finder, smoothness)
+            beam.parse(state, finder, weights)
             tokens.add_path(finder, beam, chosen)
         finder.fill(chosen, idle, busy.end)
     busy.end = 0
@@ -196,18 +209,18 @@ def _map_row(
 @cython.nogil
 @cython.exceptval(check=False)
 def _next_busy(state: DiffusionState, x: cython.int) -> Span:
-    """The first busy span from `x` on. It reaches a little into the runs on either side, as copies would."""
+    """The first busy span from `x` on. It reaches a little into the forced ones on either side, as copies would."""
     forced: cython.p_int = cython.address(state.forced[0])
     width: cython.int = state.width
     end: cython.int = x
-    while end < width and forced[end] == forced[x] >= 0:
+    while end < width and forced[end] >= 0 and (state.holds or forced[end] == forced[x]):
         end += 1
     if end == width and end - x >= IDLE_MARGIN:
         return Span(width, width)
     start: cython.int = end - IDLE_MARGIN if end - x >= LEAST_IDLE - IDLE_MARGIN else x
     run: cython.int = 0
     while end < width and run < LEAST_IDLE:
-        run = (run + 1) * ((forced[end] == forced[max(end - 1, 0)]) & (forced[end] >= 0))
+        run = (run + 1) * ((state.holds | (forced[end] == forced[max(end - 1, 0)])) & (forced[end] >= 0))
         end += 1
     return Span(start, end - LEAST_IDLE + IDLE_MARGIN if run == LEAST_IDLE else width)
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import deflate
 import numpy as np
 
-from vqimage.core.arrays import Bytes, Integers
+from vqimage.core.arrays import Array, Bytes, Integers
 from vqimage.core.threads import in_parallel
 from vqimage.formats.base import CodingEffort
 from vqimage.formats.picture import Picture, Stored
 from vqimage.formats.png import filter_kernel
-from vqimage.formats.png.chunks import HEADER, SIGNATURE, Chunk, write_chunk
+from vqimage.formats.png.chunks import HEADER, Chunk, palette_chunks, png_file
+from vqimage.formats.png.deflate_writer import zlib_stream
+from vqimage.formats.png.parse import parse
 from vqimage.formats.png.raster import DEPTHS, GREY, GREY_ALPHA, INDEXED, RGB, RGBA
 
 COLOR_TYPES = {1: GREY, 2: GREY_ALPHA, 3: RGB, 4: RGBA}
@@ -32,15 +34,13 @@ def write_stored(stored: Stored, picture: Picture, effort: CodingEffort) -> byte
     body: list[Chunk] = [(b"tRNS", stored.key)] if stored.key else []
     color_type, depths = COLOR_TYPES[channels], [stored.depth]
     if (colors := stored.palette) is not None:
-        alpha = colors[:, 3].tobytes().rstrip(b"\xff")
-        body = [(b"PLTE", colors[:, :3].tobytes()), *[(b"tRNS", alpha)] * bool(alpha)]
+        body = palette_chunks(colors)
         color_type, depths = INDEXED, [depth for depth in DEPTHS[INDEXED] if len(colors) <= 1 << depth]
 
     depth, stream = _smallest_stream(stored, depths, effort)
     header = HEADER.pack(width, height, depth, color_type, 0, 0, 0)
     tags = [*stored.color, *picture.tags.resolution, *picture.tags.private]
-    chunks = [(b"IHDR", header), *tags, *body, (b"IDAT", stream), (b"IEND", b"")]
-    return b"".join([SIGNATURE, *(write_chunk(*chunk) for chunk in chunks)])
+    return png_file(header, [*tags, *body, (b"IDAT", stream)])
 
 
 def write_true_color_png(picture: Picture) -> bytes:
@@ -50,7 +50,7 @@ def write_true_color_png(picture: Picture) -> bytes:
 
 def _smallest_stream(stored: Stored, depths: list[int], effort: CodingEffort) -> tuple[int, bytes]:
     """The bits a sample, and the pixel data."""
-    rows = {depth: _rows(stored, depth) for depth in depths}
+    rows = {depth: packed_rows(stored.samples, depth) for depth in depths}
     steps = {depth: max(stored.samples.shape[2] * depth // 8, 1) for depth in depths}
     forms = [(depth, filters) for depth in depths for filters in _filter_choices(rows[depth], steps[depth])]
     height, row_bytes = rows[depths[0]].shape
@@ -70,7 +70,18 @@ def _smallest_stream(stored: Stored, depths: list[int], effort: CodingEffort) ->
     budget = effort.deflate_bytes * EXACT_DEFLATE_FACTOR // 8
     close = [forms[place] for place in np.argsort(sizes, kind="stable") if sizes[place] <= CLOSE_TRIAL * min(sizes)]
     finalists, level = close[: max(budget // 2 // work, 1)], effort.deflate_level(work * 4 // EXACT_DEFLATE_FACTOR)
-    streams = in_parallel(lambda form: (form[0], stream(form, np.arange(height), level)), finalists)
+
+    def whole(form: tuple[int, Bytes]) -> tuple[int, bytes]:
+        depth, filters = form
+        if stored.samples.shape[2] > 1:
+            return depth, stream(form, np.arange(height), level)
+        # With one sample a pixel, runs of pixels are runs of bytes, which our own parse is made for.
+        lines = filter_kernel.filtered(rows[depth], steps[depth], filters, np.arange(height))
+        return depth, zlib_stream(
+            parse(lines, effort.parse._replace(passes=effort.parse.passes + 1)), deflate.adler32(lines)
+        )
+
+    streams = in_parallel(whole, finalists)
     return min(streams, key=lambda found: len(found[1]))
 
 
@@ -81,8 +92,8 @@ def _filter_choices(rows: Bytes, step: int) -> Iterator[Bytes]:
     yield from {filters.tobytes(): filters for filters in (*uniform, *adaptive)}.values()
 
 
-def _rows(stored: Stored, depth: int) -> Bytes:
-    values = stored.samples.reshape(len(stored.samples), -1)
+def packed_rows(samples: Array, depth: int) -> Bytes:
+    values = samples.reshape(len(samples), -1)
     if depth >= 8:
         return np.ascontiguousarray(values, ">u2" if depth == 16 else np.uint8).view(np.uint8)
     per_byte = 8 // depth

@@ -1,0 +1,4 @@
+cdef enum:
+    SIDE = 8
+    AREA = SIDE * SIDE
+    CHANNELS = 4
