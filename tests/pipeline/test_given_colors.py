@@ -141,6 +141,7 @@ def test_the_devices_colours_are_written_at_the_inks_indices(settings):
     inked, written = (compress(photo(), palette=INKS, write_as=codes, **settings) for codes in (None, DEVICE))
     assert np.array_equal(np.asarray(opened(written.data)), np.asarray(opened(inked.data)))
     assert bytes(opened(written.data).getpalette()).hex() == DEVICE.replace("#", "").replace(",", "")
+    assert written.score == inked.score
 
 
 def test_an_animation_is_written_in_the_devices_colours():

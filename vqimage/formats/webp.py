@@ -11,7 +11,7 @@ from vqimage.animation.frames import Subframe
 from vqimage.color.pixels import is_opaque
 from vqimage.core.arrays import Bytes
 from vqimage.formats.base import CodingEffort
-from vqimage.formats.picture import Picture
+from vqimage.formats.picture import Picture, Stored
 from vqimage.formats.png.color_chunks import profile_of
 from vqimage.formats.png.format import PNG
 
@@ -33,7 +33,7 @@ def write_webp(subframes: Iterable[Subframe], picture: Picture, effort: CodingEf
         pixels = subframe.image.to_array()
         flags |= HAS_ALPHA * (not is_opaque(pixels))
         if not frames:
-            size = _numbers(pixels.shape[1] - 1, pixels.shape[0] - 1)
+            size = _size(pixels)
         # Rounding the running time, and not each frame's, keeps the speed true.
         due += subframe.milliseconds
         duration = max(round(due - shown), BRIEFEST_MILLISECONDS)
@@ -42,6 +42,18 @@ def write_webp(subframes: Iterable[Subframe], picture: Picture, effort: CodingEf
             _frame(subframe, pixels, duration, effort) if picture.count > 1 else _coded(pixels, effort, still=True)
         )
 
+    return _file(frames, size, flags, picture)
+
+
+def write_stored(stored: Stored, picture: Picture, effort: CodingEffort) -> bytes | None:
+    """WebP has colours of 8 bits, and no indices."""
+    if stored.palette is not None or stored.depth > 8:
+        return None
+    pixels = picture.pixels
+    return _file([_coded(pixels, effort, still=True)], _size(pixels), HAS_ALPHA * (not is_opaque(pixels)), picture)
+
+
+def _file(frames: list[bytes], size: bytes, flags: int, picture: Picture) -> bytes:
     before, after = [], []
     if profile := profile_of(picture.tags.color):
         flags |= HAS_PROFILE
@@ -62,7 +74,7 @@ def write_webp(subframes: Iterable[Subframe], picture: Picture, effort: CodingEf
 
 
 def _frame(subframe: Subframe, pixels: Bytes, duration: int, effort: CodingEffort) -> bytes:
-    place = _numbers(subframe.left // 2, subframe.top // 2, pixels.shape[1] - 1, pixels.shape[0] - 1, duration)
+    place = _numbers(subframe.left // 2, subframe.top // 2) + _size(pixels) + _numbers(duration)
     flags = REPLACE * (not subframe.blend) | DISPOSE * subframe.dispose
     return _chunk(b"ANMF", place + bytes([flags]) + _coded(pixels, effort, still=False))
 
@@ -76,6 +88,10 @@ def _coded(pixels: Bytes, effort: CodingEffort, *, still: bool) -> bytes:
     method, quality = SLOWEST if small and still else effort.webp
     fromarray(pixels).save(file, "WEBP", lossless=True, exact=True, method=method, quality=quality)
     return file.getvalue()[RIFF_HEADER_BYTES:]
+
+
+def _size(pixels: Bytes) -> bytes:
+    return _numbers(pixels.shape[1] - 1, pixels.shape[0] - 1)
 
 
 def _numbers(*numbers: int) -> bytes:
@@ -95,6 +111,6 @@ WEBP = PNG._replace(
     subframe_step=2,
     briefest_frame=BRIEFEST_MILLISECONDS,
     write=write_webp,
-    write_stored=None,
+    write_stored=write_stored,
     read=None,
 )
