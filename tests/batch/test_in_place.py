@@ -125,6 +125,13 @@ def test_no_file_grows_and_a_second_run_changes_no_byte(in_place, settings):
     assert [name for name in originals if runs[0][name] != runs[1][name]] == []
 
 
+@pytest.mark.parametrize("settings", [{}, {"quality": 75}, {"palette": "#000,#fff,#a52,#ddd,#531"}, {"lossless": True}])
+def test_a_webp_that_is_asked_to_stay_one_settles_at_once_too(folder, settings):
+    (path := Path("x.webp")).write_bytes(original := saved(photo(), "WEBP", lossless=True, method=0, quality=0))
+    runs = [compress_many(path, in_place=True, format="webp", **settings) and path.read_bytes() for _ in range(2)]
+    assert original != runs[0] == runs[1]
+
+
 def test_keep_is_said_to_be_unmet(in_place):
     assert "`keep` was not applied" in in_place(GRADIENT, keep="#123456").note
 

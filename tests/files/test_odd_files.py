@@ -5,13 +5,14 @@ import struct
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from tests.chromium import play
 from tests.pictures import chunk, decoded, few_colors, opened, photo, raw_png, rgba, saved, saved_clip, with_chunk
 from vqimage import Animation, FileError, build_palette, compress, quantize
 from vqimage.color.icc import code_point_profile
 from vqimage.files.sources import read, read_in_srgb
+from vqimage.metrics.ssimulacra import ssimulacra2
 
 SMALL = photo(24, 36)
 PNG = saved(SMALL)
@@ -199,3 +200,10 @@ def test_max_pixels_counts_every_frame():
     for source in (saved_clip([SMALL, 255 - SMALL], "GIF"), Animation([SMALL, SMALL])):
         with pytest.raises(FileError, match="2 frames"):
             compress(source, max_pixels=24 * 36)
+
+
+def test_a_quality_is_scored_through_the_profile():
+    wide = code_point_profile(9, 13)
+    stored = ImageCms.profileToProfile(Image.fromarray(photo()), ImageCms.createProfile("sRGB"), io.BytesIO(wide))
+    result = compress(data := saved(stored, icc_profile=wide), quality=70)
+    assert ssimulacra2(read_in_srgb(data).pixels, read_in_srgb(result.data).pixels) == pytest.approx(result.score)

@@ -107,9 +107,9 @@ def test_lossless_keeps_every_sample_of_any_png(depth, channels, width, height):
         assert np.array_equal(list(png.Reader(bytes=result).read()[2]), values)
 
 
-@given(images())
-def test_lossless_changes_no_pixel_seen_or_unseen(source):
-    assert np.array_equal(decoded(compress(source, lossless=True).data), source)
+@given(images(), st.sampled_from(["png", "webp"]))
+def test_lossless_changes_no_pixel_seen_or_unseen(source, format):
+    assert np.array_equal(decoded(compress(source, lossless=True, format=format).data), source)
 
 
 def test_lossless_keeps_16_bit_grey_that_8_bits_could_hold():
@@ -154,7 +154,7 @@ def test_a_nine_patchs_border_is_exact(settings):
     assert np.array_equal(result, patch)
 
 
-@pytest.mark.parametrize("format", ["png", "gif"])
+@pytest.mark.parametrize("format", ["png", "gif", "webp"])
 def test_a_colour_that_all_transparent_pixels_share_stays(format):
     sprite = cut_out()
     sprite[sprite[..., 3] == 0] = (255, 0, 255, 0)
