@@ -26,6 +26,8 @@ class Change(NamedTuple):
     gaps: Bytes
     """How far each has moved, summed over its channels, up to 255."""
     milliseconds: float
+    frames: int = 1
+    """How many equal frames it stands for."""
     weights: Floats | None = None
     """How much each one's error counts, from 1 up."""
     settled: Bytes | None = None
@@ -45,7 +47,7 @@ def changes(frames: Iterable[tuple[Bytes, float]]) -> Iterator[Change]:
             crop = colors[box].copy()
             change = Change(box, crop, changes_kernel.gaps(before, crop, box[0].start, box[1].start), milliseconds)
         else:
-            change = change._replace(milliseconds=change.milliseconds + milliseconds)
+            change = change._replace(milliseconds=change.milliseconds + milliseconds, frames=change.frames + 1)
         before = colors
     if change:
         yield change

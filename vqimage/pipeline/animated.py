@@ -18,6 +18,7 @@ from vqimage.palette.histogram import Histogram, index_exactly
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.palette import MOST_COLORS, Palette
 from vqimage.pipeline.exact import TooManyColorsError, whole_palette
+from vqimage.pipeline.frame_sampling import FrameSample, sample_of
 from vqimage.pipeline.learn import learn_remapper
 from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.pipeline.remapping import Scene, remap
@@ -52,6 +53,10 @@ def _remapper(options: PaletteOptions, histogram: Histogram) -> Remapper:
     return learn_remapper(options._replace(colors=options.most_colors - 1), histogram, animated=True)
 
 
+def sample_frames(picture: Picture, format: Format) -> FrameSample | None:
+    return sample_of(picture, _changes(picture, format))
+
+
 def lost_flat_areas(learned: list[Scene]) -> int:
     """How many colours of large flat areas have no entry of their own."""
     lost = 0
@@ -67,7 +72,9 @@ def lossy_subframes(
 ) -> Iterator[Subframe]:
     plan = list(zip(learned, lambdas, strict=False))
     tolerance = STAY_TOLERANCE * max(lambda_ for _, lambda_ in plan) ** 0.5
-    steps = _steps(prefetched(weighed(_changes(picture, format), tolerance)), format)
+    found = _changes(picture, format)
+    found = picture.weighed(found) if isinstance(picture, FrameSample) else weighed(found, tolerance)
+    steps = _steps(prefetched(found), format)
     for (length, remapper), lambda_ in plan:
         care = Care(remapper, SPECK_GAP if lambda_ else WIDEST_GAP, min(lambda_ / SETTLED_LAMBDA, MOST_SETTLED_WEIGHT))
         for _, (canvas, change, following) in zip(range(length), steps, strict=False):
