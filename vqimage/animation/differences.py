@@ -117,7 +117,8 @@ class Canvas:
         entries, distances = care.remapper.nearest(colors)
         gaps = np.abs(unpacked(colors).astype(int) - unpacked(self._shown[rows, columns])).sum(axis=1)
         is_dither = (gaps > care.most_gap) & (gaps <= care.most_gap + DITHER_REACH * distances)
-        return np.array([rows, columns, entries])[:, ~is_dither]
+        is_nearest = packed(care.remapper.palette.colors)[entries] == self._shown[rows, columns]
+        return np.array([rows, columns, entries])[:, ~is_dither & ~is_nearest]
 
     def _weights(self, change: Change, box: Box, needed: Array, care: Care) -> tuple[float, Floats]:
         """The mean weight of the pixels that are drawn, and the weights in the box beside that."""

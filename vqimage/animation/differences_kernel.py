@@ -15,6 +15,9 @@ from cython.cimports.vqimage.animation.pixel_states import (
 
 from vqimage.core.arrays import Array, Integers
 
+# A pixel that shows nearly its colour already has its weight raised at most so many times: a film has many.
+MOST_BOOST = cython.declare(cython.float, 4)
+
 Neighbours = cython.struct(above=cython.uint, below=cython.uint, left=cython.uint, right=cython.uint)
 
 
@@ -139,9 +142,10 @@ class Screen:
         left: cython.Py_ssize_t,
         least: cython.float,
     ) -> None:
-        """Note which pixels have `settled`, and raise to `least` the weights of those in even areas."""
+        """Note which pixels have `settled`, and raise towards `least` the weights of those in even areas."""
         y: cython.Py_ssize_t
         x: cython.Py_ssize_t
+        is_new: cython.bint
         with cython.nogil:
             for y in range(weights.shape[0]):
                 for x in range(weights.shape[1]):
@@ -149,7 +153,8 @@ class Screen:
                         history: cython.p_uchar = cython.address(self.history[top + y, left + x + 1])
                         history[0] |= (history[0] & CHANGED_NOW) * SETTLED
                         if weights[y, x] < least and self._is_even(top + y, left + x):
-                            weights[y, x] = least
+                            is_new = gap(self.shown[top + y, left + x], self.source[top + y, left + x]) > EVEN_GAP
+                            weights[y, x] = least if is_new else min(least, MOST_BOOST * weights[y, x])
 
     @cython.cfunc
     @cython.nogil

@@ -18,10 +18,10 @@ from vqimage.palette.histogram import Histogram, index_exactly
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.palette import MOST_COLORS, Palette
 from vqimage.pipeline.exact import TooManyColorsError, whole_palette
-from vqimage.pipeline.frame_sampling import FrameSample, sample_of
 from vqimage.pipeline.learn import learn_remapper
 from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.pipeline.remapping import Scene, remap
+from vqimage.pipeline.sampling import Sample, SampledFrames, frames_of
 from vqimage.remap.remapper import FREE, Remapper
 
 # Each frame gives this fraction of a still's samples.
@@ -30,12 +30,10 @@ FRAME_SAMPLES_DIVISOR = 8
 LEAST_COLORS_TO_SPARE = 8
 # A pixel whose channels move by this much in all, times √λ, is left as it is about half the time.
 STAY_TOLERANCE = 1.2
-# A flat colour with this share of the pixels that are drawn is a background, where a tint is plain to see.
-LARGE_FLAT_SHARE = 0.002
 # Whatever λ is, a pixel that settles in an even area weighs as if it were this, within a limit.
-SETTLED_LAMBDA, MOST_SETTLED_WEIGHT = 5.0, 300
-# A speck is further off than this, summed over its channels. A plain dither's dots are none.
-SPECK_GAP, WIDEST_GAP = 12, 4 * 255
+SETTLED_LAMBDA = 5.0
+# A speck is further off than this, summed over its channels. Past the λ, bytes are so dear that it widens.
+SPECK_GAP, SPECK_LAMBDA, WIDEST_GAP = 12, 500, 4 * 255
 
 
 def learn_scenes(picture: Picture, options: PaletteOptions, format: Format) -> list[Scene]:
@@ -53,18 +51,8 @@ def _remapper(options: PaletteOptions, histogram: Histogram) -> Remapper:
     return learn_remapper(options._replace(colors=options.most_colors - 1), histogram, animated=True)
 
 
-def sample_frames(picture: Picture, format: Format) -> FrameSample | None:
-    return sample_of(picture, _changes(picture, format))
-
-
-def lost_flat_areas(learned: list[Scene]) -> int:
-    """How many colours of large flat areas have no entry of their own."""
-    lost = 0
-    for _, remapper in learned:
-        histogram = remapper.histogram
-        large = histogram.colors[histogram.flat & (histogram.flatness >= LARGE_FLAT_SHARE * histogram.counts.sum())]
-        lost += len(set(large.tolist()) - set(packed(remapper.palette.colors).tolist()))
-    return lost
+def sample_frames(picture: Picture, format: Format) -> Sample | None:
+    return frames_of(picture, _changes(picture, format))
 
 
 def lossy_subframes(
@@ -73,16 +61,21 @@ def lossy_subframes(
     plan = list(zip(learned, lambdas, strict=False))
     tolerance = STAY_TOLERANCE * max(lambda_ for _, lambda_ in plan) ** 0.5
     found = _changes(picture, format)
-    found = picture.weighed(found) if isinstance(picture, FrameSample) else weighed(found, tolerance)
+    found = picture.weighed(found) if isinstance(picture, SampledFrames) else weighed(found, tolerance)
     steps = _steps(prefetched(found), format)
     for (length, remapper), lambda_ in plan:
-        care = Care(remapper, SPECK_GAP if lambda_ else WIDEST_GAP, min(lambda_ / SETTLED_LAMBDA, MOST_SETTLED_WEIGHT))
+        care = Care(remapper, _most_gap(lambda_), min(lambda_, SPECK_LAMBDA) / SETTLED_LAMBDA)
         for _, (canvas, change, following) in zip(range(length), steps, strict=False):
             difference = canvas.difference(change, following, remapper.palette, care)
             pixels, previous = difference.pixels, difference.previous
             yield canvas.draw(
                 difference, remap(pixels, remapper, lambda_ / difference.weight, options, format, previous)
             )
+
+
+def _most_gap(lambda_: float) -> int:
+    """A plain dither's dots are no specks."""
+    return min(round(SPECK_GAP * max(lambda_ / SPECK_LAMBDA, 1)), WIDEST_GAP) if lambda_ else WIDEST_GAP
 
 
 def exact_subframes(picture: Picture, options: PaletteOptions, format: Format) -> Iterator[Subframe]:

@@ -74,7 +74,7 @@ class Encoder:
 
     @cached_property
     def sample(self) -> Sample | None:
-        return bands_of(self.picture) if self.picture.count == 1 else None
+        return bands_of(self.picture) if self.picture.count == 1 else animated.sample_frames(self.picture, self.format)
 
     def lossy(self, lambdas: Iterable[float]) -> Encoded:
         """With a λ for each scene. At 0, indices are chosen for looks alone."""

@@ -16,6 +16,7 @@ import numpy as np
 from vqimage.core.arrays import Array
 from vqimage.metrics.tiles import SIDE, TileMap
 from vqimage.metrics.visibility import Tiles
+from vqimage.pipeline.animated import LEAST_COLORS_TO_SPARE
 from vqimage.pipeline.bracketing import approach
 from vqimage.pipeline.encoder import Encoded, Encoder
 from vqimage.pipeline.fitting import Fitter
@@ -43,7 +44,8 @@ PHOTO_SOFT_SHARE, PHOTO_COLORS = 0.8, 80
 LARGE_PHOTO_TILES, LARGE_PHOTO_COLORS = 2500, 22
 # Where the size is not fitted, it falls in steps as tolerance ** −SHRINK_POWER, once the tolerance is past a threshold.
 SHRINK_FROM, SHRINK_POWER, SHRINK_STEP, FINE_SHRINK_STEP = 4, 0.5, 0.7, 0.9
-ANIMATION_SHRINK_FROM = 30
+# For an animation, the threshold is a λ, and the size falls faster.
+ANIMATED_SHRINK_LAMBDA, ANIMATED_SHRINK_POWER = 230, 0.75
 
 # With a fitted palette, λ is FITTED_LAMBDA * (the mean error over its bound, if it is past it) ** EXCESS_POWER.
 FITTED_LAMBDA, EXCESS_POWER = 1.6, 0.6
@@ -55,6 +57,8 @@ FULL_LAMBDA_AREA, AREA_POWER, FITTED_AREA_POWER = 250_000, 0.33, 0.15
 MOST_COLORS_FOR_PLAIN_DITHER = 16
 # Motion hides more than a still does.
 ANIMATED_LZW_LAMBDA = 24.0
+# For a quality, an animation's λ stops here: past it, moving shapes fray while what stands still keeps the score up.
+MOST_ANIMATED_LAMBDA = 500
 
 LEAST_TOLERANCE, MOST_TOLERANCE = 1 / 500, 1_000_000
 # For a quality, a still's tolerance is at most ((100 − quality) / LOCAL_LOSS) ** LOCAL_POWER, and need not be under 1.
@@ -65,6 +69,8 @@ DILUTION_POWER = 0.22
 USUAL_LOSS, LOSS_SLOPE, SIZE_SLOPE = 17, 0.3, 0.35
 # A search ends when this share of the loss or size that was allowed is used, and the score is this near its aim.
 CLOSE_LOSS, CLOSE_SIZE, WIDEST_SCORE_GAP = 0.96, 0.96, 1.0
+# A trial of an animation is slow, so it need not come as close.
+CLOSE_ANIMATED_LOSS = 0.88
 
 
 @dataclass(frozen=True)
@@ -92,18 +98,25 @@ def by_default(encoder: Encoder) -> Encoded:
 def smallest_with(quality: float, encoder: Encoder) -> Trial:
     """The smallest file found that scores at least `quality`, or else the one that scores highest."""
     control, loss = _Control(encoder), 100.01 - quality
-    trials = [Trial(lossless, encoder)] if (lossless := encoder.lossless()) else []
+    if quality == 100 and (lossless := encoder.lossless()):
+        return Trial(lossless, encoder)
+    moves = encoder.picture.count > 1 and encoder.options.dither.trades_bits
     most = max((loss / LOCAL_LOSS) ** LOCAL_POWER, 1) if control.fits_size else MOST_TOLERANCE
+    most = MOST_ANIMATED_LAMBDA / control.unit_lambda if moves else most
     allowed = loss * control.busy_share**DILUTION_POWER
 
     def slack(trial: Trial, _: float) -> float:
         return math.log(allowed / (100.01 - trial.score)) / LOSS_SLOPE
 
-    if quality < 100 or not trials:
-        start = most if control.fits_size else (allowed / USUAL_LOSS) ** (1 / LOSS_SLOPE)
-        trials += control.search(
-            slack, -math.log(max(CLOSE_LOSS, 1 - WIDEST_SCORE_GAP / loss)) / LOSS_SLOPE, start, most
-        )
+    start = most if control.fits_size else 1 if moves else (allowed / USUAL_LOSS) ** (1 / LOSS_SLOPE)
+    close = max(CLOSE_ANIMATED_LOSS if moves else CLOSE_LOSS, 1 - WIDEST_SCORE_GAP / loss)
+    trials = control.search(slack, -math.log(close) / LOSS_SLOPE, start, most)
+    # An exact animation takes long, and is larger than one that has really traded errors for bytes.
+    has_traded = moves and any(
+        slack(trial, 1) >= 0 and ANIMATED_LZW_LAMBDA / control.unit_lambda <= trial.tolerance < most for trial in trials
+    )
+    if quality < 100 and not has_traded and (lossless := encoder.lossless()):
+        trials.insert(0, Trial(lossless, encoder))
     if passed := [trial for trial in trials if slack(trial, 1) >= 0]:
         return min(passed, key=lambda trial: trial.size)
     return max(trials, key=lambda trial: trial.score)
@@ -177,6 +190,11 @@ class _Control:
         return bool(busy) and not (many and soft > PHOTO_SOFT_SHARE * busy)
 
     @cached_property
+    def unit_lambda(self) -> float:
+        """An animation's highest at a tolerance of 1."""
+        return max(self._usual_lambda(remapper) for _, remapper in self.encoder.scenes)
+
+    @cached_property
     def busy_share(self) -> float:
         busy = self.tile_map.busy if self.encoder.picture.count == 1 else np.ones(1)
         return max(int(busy.sum()), 1) / busy.size
@@ -220,13 +238,16 @@ class _Control:
     def _shrunk(self, tolerance: float) -> Encoder:
         """Without λ to turn, the size falls from a tolerance of 1 on, and in finer steps."""
         options, still = self.options, self.encoder.picture.count == 1
-        threshold, step = SHRINK_FROM if still else ANIMATION_SHRINK_FROM, SHRINK_STEP
+        threshold, power, step = float(SHRINK_FROM), SHRINK_POWER, SHRINK_STEP
         if not options.dither.trades_bits:
             threshold, step = 1, FINE_SHRINK_STEP
+        elif not still:
+            threshold, power = ANIMATED_SHRINK_LAMBDA / self.unit_lambda, ANIMATED_SHRINK_POWER
         if options.palette is not None or tolerance <= threshold:
             return self.encoder
-        steps = round(math.log((tolerance / threshold) ** -SHRINK_POWER, step))
-        size = min(max(round(options.most_colors * step**steps), 2, len(options.keep) + 1), options.most_colors)
+        steps = round(math.log((tolerance / threshold) ** -power, step))
+        least = 2 if still or not options.dither.trades_bits else LEAST_COLORS_TO_SPARE
+        size = min(max(round(options.most_colors * step**steps), least, len(options.keep) + 1), options.most_colors)
         return self._with_size.setdefault(size, self.encoder.with_colors(size))
 
     def _usual_lambda(self, remapper: Remapper) -> float:
