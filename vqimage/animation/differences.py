@@ -11,11 +11,14 @@ from vqimage.animation.differences_kernel import Screen
 from vqimage.animation.frames import Subframe
 from vqimage.color.pixels import LEAST_OPAQUE, LEAST_VISIBLE, packed, unpacked
 from vqimage.core.arrays import Array, Bytes, Floats, Integers
+from vqimage.core.distinct import numbered
 from vqimage.palette.palette import Palette
 from vqimage.remap.remapper import FREE, PreviousFrame, Remapper
 
 # Dithering puts a pixel off by up to so many times the distance to its nearest entry, and that is no speck.
 DITHER_REACH = 8
+# A colour this near to an entry needs no dither.
+CLOSE_ENTRY = 1.0
 NO_REPAIRS = np.empty((3, 0), int)
 
 
@@ -86,7 +89,7 @@ class Canvas:
         held, needed = self._screen.held(box[0], box[1], FREE if transparent is None else transparent)
         repairs = rows - box[0].start, columns - box[1].start
         held[repairs], needed[repairs] = entries, True
-        weight, weights = self._weights(change, box, needed, care) if care else (1, None)
+        weight, weights = self._settle(change, box, held, needed, care) if care else (1, None)
         corner = box[0].start, box[1].start
         shown = unpacked(self._shown[box].copy())
         previous = PreviousFrame(held, needed, shown, corner, weights) if blend else PreviousFrame(held, corner=corner)
@@ -120,11 +123,18 @@ class Canvas:
         is_nearest = packed(care.remapper.palette.colors)[entries] == self._shown[rows, columns]
         return np.array([rows, columns, entries])[:, ~is_dither & ~is_nearest]
 
-    def _weights(self, change: Change, box: Box, needed: Array, care: Care) -> tuple[float, Floats]:
-        """The mean weight of the pixels that are drawn, and the weights in the box beside that."""
+    def _settle(self, change: Change, box: Box, held: Integers, needed: Array, care: Care) -> tuple[float, Floats]:
+        """Holds the pixels from which something has gone to their nearest entries, if those are close.
+
+        Returns the mean weight of the pixels that are drawn, and the weights in the box beside that.
+        """
         assert change.weights is not None and change.settled is not None
         weights, settled = _in_box(change.weights, change.box, box, 1), _in_box(change.settled, change.box, box, 0)
-        self._screen.settle(weights, settled, box[0].start, box[1].start, care.least_weight)
+        rows, columns = self._screen.settle(weights, settled, box[0].start, box[1].start, care.least_weight)
+        if len(rows) and care.least_weight:
+            codes, (firsts, _) = numbered(colors := self._source[box][rows, columns])
+            entries, distances = care.remapper.nearest(colors[firsts])
+            held[rows, columns] = np.where(distances <= CLOSE_ENTRY, entries.astype(np.int16), FREE)[codes]
         drawn = weights[needed]
         # Rounded, because how NumPy sums depends on the CPU.
         mean = round(float(drawn.mean(dtype=float)), 2) if len(drawn) else 1

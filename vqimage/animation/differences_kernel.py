@@ -15,7 +15,7 @@ from cython.cimports.vqimage.animation.pixel_states import (
 
 from vqimage.core.arrays import Array, Integers
 
-# A pixel that shows nearly its colour already has its weight raised at most so many times: a film has many.
+# A weight is raised at most so many times, so that a small size can still be met.
 MOST_BOOST = cython.declare(cython.float, 4)
 
 Neighbours = cython.struct(above=cython.uint, below=cython.uint, left=cython.uint, right=cython.uint)
@@ -141,20 +141,27 @@ class Screen:
         top: cython.Py_ssize_t,
         left: cython.Py_ssize_t,
         least: cython.float,
-    ) -> None:
-        """Note which pixels have `settled`, and raise towards `least` the weights of those in even areas."""
+    ) -> Integers:
+        """Note which pixels have `settled`, and raise towards `least` the weights of those in even areas.
+
+        Returns the rows and columns, in the box, of those among them from which something has gone.
+        """
+        uncovered: cython.int[:, ::1] = np.empty((2, weights.shape[0] * weights.shape[1]), np.intc)
+        count: cython.Py_ssize_t = 0
         y: cython.Py_ssize_t
         x: cython.Py_ssize_t
-        is_new: cython.bint
         with cython.nogil:
             for y in range(weights.shape[0]):
+                history: cython.p_uchar = cython.address(self.history[top + y, left + 1])
                 for x in range(weights.shape[1]):
                     if settled[y, x]:
-                        history: cython.p_uchar = cython.address(self.history[top + y, left + x + 1])
-                        history[0] |= (history[0] & CHANGED_NOW) * SETTLED
-                        if weights[y, x] < least and self._is_even(top + y, left + x):
-                            is_new = gap(self.shown[top + y, left + x], self.source[top + y, left + x]) > EVEN_GAP
-                            weights[y, x] = least if is_new else min(least, MOST_BOOST * weights[y, x])
+                        history[x] |= (history[x] & CHANGED_NOW) * SETTLED
+                        if self._is_even(top + y, left + x):
+                            weights[y, x] = max(weights[y, x], min(least, MOST_BOOST * weights[y, x]))
+                            shown: cython.uint = self.shown[top + y, left + x]
+                            uncovered[0, count], uncovered[1, count] = y, x
+                            count += shown != 0 and gap(shown, self.source[top + y, left + x]) > EVEN_GAP
+        return np.asarray(uncovered)[:, :count]
 
     @cython.cfunc
     @cython.nogil
@@ -213,7 +220,7 @@ class Screen:
         for x in range(width):
             # Amid motion, a pixel that happens to repeat its colour once is not standing still.
             moving: cython.uchar = (
-                history[x] // CHANGED_LAST & (history[x - 1] | history[x + 1]) & (source[x] >> 24 == 255)
+                (history[x] == CHANGED_LAST) & (history[x - 1] | history[x + 1]) & (source[x] >> 24 == 255)
             )
             entry: cython.short = entries[x]
             # An entry of another palette can only be left alone.
