@@ -21,16 +21,20 @@ def changed_box(
     bottom: cython.int = 0
     right: cython.int = 0
     y: cython.int
-    x: cython.int
     with cython.nogil:
         for y in range(before.shape[0]):
             old: cython.p_const_uint = cython.address(before[y, 0])
             new: cython.p_const_uint = cython.address(after[y, 0])
             if memcmp(old, new, width * cython.sizeof(cython.uint)):
                 top, bottom = min(top, y), y + 1
-                for x in range(width):
-                    left = min(left, x if old[x] != new[x] else width)
-                    right = max(right, x + 1 if old[x] != new[x] else 0)
+                if memcmp(old, new, left * cython.sizeof(cython.uint)):
+                    left = 0
+                    while old[left] == new[left]:
+                        left += 1
+                if memcmp(old + right, new + right, (width - right) * cython.sizeof(cython.uint)):
+                    right = width
+                    while old[right - 1] == new[right - 1]:
+                        right -= 1
     return (slice(top, bottom), slice(left, right)) if bottom else None
 
 

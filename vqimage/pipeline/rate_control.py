@@ -70,7 +70,7 @@ USUAL_LOSS, LOSS_SLOPE, SIZE_SLOPE = 17, 0.3, 0.35
 # A search ends when this share of the loss or size that was allowed is used, and the score is this near its aim.
 CLOSE_LOSS, CLOSE_SIZE, WIDEST_SCORE_GAP = 0.96, 0.96, 1.0
 # A trial of an animation is slow, so it need not come as close.
-CLOSE_ANIMATED_LOSS = 0.88
+CLOSE_ANIMATED_LOSS, WIDEST_ANIMATED_GAP = 0.78, 1.6
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,8 @@ def smallest_with(quality: float, encoder: Encoder) -> Trial:
         return math.log(allowed / (100.01 - trial.score)) / LOSS_SLOPE
 
     start = most if control.fits_size else 1 if moves else (allowed / USUAL_LOSS) ** (1 / LOSS_SLOPE)
-    close = max(CLOSE_ANIMATED_LOSS if moves else CLOSE_LOSS, 1 - WIDEST_SCORE_GAP / loss)
+    share, gap = (CLOSE_ANIMATED_LOSS, WIDEST_ANIMATED_GAP) if moves else (CLOSE_LOSS, WIDEST_SCORE_GAP)
+    close = max(share, 1 - gap / loss)
     trials = control.search(slack, -math.log(close) / LOSS_SLOPE, start, most)
     # An exact animation takes long, and is larger than one that has really traded errors for bytes.
     has_traded = moves and any(
@@ -152,7 +153,9 @@ class _Control:
             estimates = approach(
                 control.trial, lambda trial: slack(trial, sample.share), enough, start, LEAST_TOLERANCE, most
             )
-            start = estimates[-1].tolerance
+            # The last estimate may lie at either end of what is enough, and the whole is likelier to from the middle.
+            miss = slack(estimates[-1], sample.share) - enough / 2
+            start = estimates[-1].tolerance * math.exp(miss if abs(miss) <= abs(enough) else 0)
         return approach(self.trial, lambda trial: slack(trial, 1), enough, start, LEAST_TOLERANCE, most)
 
     def trial(self, tolerance: float) -> Trial:
