@@ -170,3 +170,9 @@ def test_a_long_clip_meets_its_target_in_a_few_passes(format, target):
         assert 54_000 <= len(result.data) <= 60_000
     else:
         assert 0 <= result.score - target["quality"] <= (10 if "dither" in target else 2)
+
+
+@pytest.mark.parametrize("write_as", [None, "#111,#222,#333"])
+def test_a_given_palette_is_a_gifs_global_table(write_as):
+    data = compress(Animation(greys(32)[::-8]), format="gif", palette="#000,#f00,#fff", write_as=write_as).data
+    assert data[13:22].hex() == ("111111222222333333" if write_as else "000000ff0000ffffff")

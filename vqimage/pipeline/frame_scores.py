@@ -1,6 +1,5 @@
 """Scores a result against its source, frame by frame."""
 
-from collections.abc import Iterator
 from statistics import fmean
 
 from vqimage.animation.prefetch import prefetched
@@ -14,11 +13,7 @@ from vqimage.pipeline.hard_alpha import HardAlphaPicture
 
 
 def mean_score(original: Picture, result: Picture) -> float:
-    return fmean(frame_scores(original, result))
-
-
-def frame_scores(original: Picture, result: Picture) -> Iterator[float]:
-    """The SSIMULACRA2 of each frame that the result's format has time for, beside what the result shows then.
+    """The mean SSIMULACRA2 of each frame that the result's format has time for, beside what the result shows then.
 
     Alpha that the format cannot hold counts as lost, unless a matte says what will lie behind the picture.
     """
@@ -30,5 +25,5 @@ def frame_scores(original: Picture, result: Picture) -> Iterator[float]:
             )
     briefest = FORMATS[result.format].briefest_frame if result.format else 0
     score = RunningScore() if original.count > 1 else ssimulacra2
-    for pair in prefetched(paired_by_time(no_faster_than(original.frames(), briefest), result.frames())):
-        yield score(*pair)
+    pairs = paired_by_time(no_faster_than(original.frames(), briefest), result.frames())
+    return fmean(score(*pair) for pair in prefetched(pairs))

@@ -52,8 +52,10 @@ class _Coded(NamedTuple):
 def write_gif(subframes: Iterable[Subframe], picture: Picture, effort: CodingEffort) -> bytes:
     """The subframes come with their LZW codes. The first is the whole image."""
     frames = [_Coded.of(subframe) for subframe in subframes]
-    shares_palette = len(frames) == 1 or frames[0].palette is frames[1].palette
-    table = packed(frames[0].palette.colors).tolist() if shares_palette else _most_used(frames)
+    first = frames[0].palette.colors
+    # A palette that frames share stays whole and in its order, since it may have been given.
+    shares_palette = len(frames) == 1 or np.array_equal(first, frames[1].palette.colors)
+    table = packed(first).tolist() if shares_palette else _most_used(frames)
     background = next((index for index, color in enumerate(table) if color < LEAST_VISIBLE), 0)
     flags = HAS_TABLE | EIGHT_BITS_A_PRIMARY | _bits(len(table)) - 1
     parts = [b"GIF89a", struct.pack("<HHBBB", *frames[0].place[2:], flags, background, 0), _table_bytes(table)]
@@ -68,7 +70,7 @@ def write_gif(subframes: Iterable[Subframe], picture: Picture, effort: CodingEff
         due += frame.milliseconds / 10
         delay = min(max(round(due - shown), BRIEFEST), 0xFFFF) if picture.count > 1 else 0
         shown = min(shown + delay, due + 1)
-        if shares_palette and frame.palette is frames[0].palette:
+        if shares_palette and np.array_equal(frame.palette.colors, first):
             forms = [_image(frame, delay, frame.used, None)]
         else:
             forms = [_image(frame, delay, list(range(len(frame.used))), frame.colors)]
