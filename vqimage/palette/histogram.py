@@ -21,6 +21,8 @@ MOST_HISTOGRAM_COLORS = 1 << 18
 FLAT_LEAST_AREA = 16
 # In a masked histogram, a pixel counts as (1 + the variance around it / this) ** (−5/8).
 MASKING_VARIANCE = 8
+# Rings in a soft shadow catch the eye more than their error says, so a translucent pixel counts so many times.
+SHADOW_WEIGHT = 25
 # An image is a graphic if fewer of its samples than this lie beside a soft step.
 GRAPHIC_SOFT_SHARE = 0.6
 MOST_GRAPHIC_COLORS = 1 << 17
@@ -58,7 +60,7 @@ class Histogram:
         counts: Array = found
         if masked:
             root = np.sqrt(1 + variances / MASKING_VARIANCE)
-            counts = sums_by(codes, 1 / (root * np.sqrt(np.sqrt(root))))
+            counts = sums_by(codes, shadow_weights(colors) / (root * np.sqrt(np.sqrt(root))))
         flatness = sums_by(codes, votes) * float(step**2)
         sampled = cls(colors[firsts], counts * float(step**2), flatness, has_transparent(pixels), masked)
 
@@ -108,6 +110,10 @@ class Histogram:
         codes, (firsts, _) = numbered(keys)
         counts, flatness = (sums_by(codes, values) for values in (self.counts, self.flatness))
         return Histogram(self.colors[firsts], counts, flatness, self.transparent)
+
+
+def shadow_weights(colors: Integers) -> Floats:
+    return np.where(colors < LEAST_OPAQUE, SHADOW_WEIGHT, 1.0)
 
 
 def index_exactly(pixels: Bytes, limit: int) -> IndexedImage | None:

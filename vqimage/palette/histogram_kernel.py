@@ -46,14 +46,18 @@ def sample(pixels: cython.const[cython.uint][:, ::1], step: cython.Py_ssize_t) -
 @cython.nogil
 @cython.exceptval(check=False)
 def _variance(pixels: cython.const[cython.uint][:, ::1], y: cython.Py_ssize_t, x: cython.Py_ssize_t) -> cython.float:
-    """Of green, estimated from four pixels nearby."""
-    green: cython.int = pixels[y, x] >> 8 & 255
+    """Of green and alpha, estimated from four pixels nearby."""
     squares: cython.int = 0
     side: cython.int
+    shift: cython.int
     for side in range(-1, 2, 2):
-        across: cython.int = pixels[y, max(0, min(x + NEARBY * side, pixels.shape[1] - 1))] >> 8 & 255
-        down: cython.int = pixels[max(0, min(y + NEARBY * side, pixels.shape[0] - 1)), x] >> 8 & 255
-        squares += (across - green) * (across - green) + (down - green) * (down - green)
+        across: cython.uint = pixels[y, max(0, min(x + NEARBY * side, pixels.shape[1] - 1))]
+        down: cython.uint = pixels[max(0, min(y + NEARBY * side, pixels.shape[0] - 1)), x]
+        for shift in range(8, 32, 16):
+            own: cython.int = pixels[y, x] >> shift & 255
+            first: cython.int = cython.cast(cython.int, across >> shift & 255) - own
+            second: cython.int = cython.cast(cython.int, down >> shift & 255) - own
+            squares += first * first + second * second
     return squares * 0.125
 
 

@@ -22,9 +22,6 @@ from vqimage.pipeline.sampling import Sample, bands_of
 from vqimage.pipeline.sprites import with_hidden_color
 from vqimage.remap.remapper import Remapper
 
-# With fewer, the errors are too large for texture to hide.
-LEAST_COLORS_FOR_MASKING = 65
-
 
 class Encoded(NamedTuple):
     data: bytes
@@ -69,8 +66,7 @@ class Encoder:
     @cached_property
     def histogram(self) -> Histogram:
         """Of a still."""
-        masked = self.options.dither.trades_bits and self.options.most_colors >= LEAST_COLORS_FOR_MASKING
-        return Histogram.of(self.picture.pixels, self.options.effort.samples, masked=masked)
+        return Histogram.of(self.picture.pixels, self.options.effort.samples, masked=self.options.dither.trades_bits)
 
     @cached_property
     def sample(self) -> Sample | None:

@@ -9,7 +9,7 @@ from vqimage.color.space import space_named
 from vqimage.core.arrays import Floats, sums_by
 from vqimage.core.distinct import numbered
 from vqimage.metrics.visibility import Tiles
-from vqimage.palette.histogram import Histogram
+from vqimage.palette.histogram import Histogram, shadow_weights
 from vqimage.palette.palette import Palette
 from vqimage.palette.repair_kernel import repair
 from vqimage.pipeline.learn import learn_entries
@@ -43,7 +43,8 @@ class Fitter:
     def __init__(self, tiles: Tiles, histogram: Histogram, options: PaletteOptions) -> None:
         self.tiles, self.histogram, self.options = tiles, histogram, options
         self.visible = tiles.colors >= LEAST_VISIBLE
-        self.weights = tiles.color_weights() + LEAST_WEIGHT
+        # The repairs see to shadows too, so they need less of a lead than in a photo.
+        self.weights = tiles.color_weights() * np.sqrt(shadow_weights(tiles.colors)) + LEAST_WEIGHT
         codes, _ = numbered(np.append(tiles.colors, histogram.colors[histogram.flat]))
         self.flatness = sums_by(codes[len(tiles.colors) :], histogram.flatness[histogram.flat], len(tiles.colors))
 
