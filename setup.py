@@ -1,8 +1,9 @@
 """Compiles every `*_kernel.py` with Cython. The rest of the build is in pyproject.toml.
 
-With VQIMAGE_CHECKED=1 in the environment, the kernels check every index.
+With VQIMAGE_CHECKED=1 in the environment, the kernels check every index, and are built quickly and only once.
 """
 
+import multiprocessing
 import os
 import sysconfig
 from pathlib import Path
@@ -18,7 +19,7 @@ RUNTIME = "vqimage._cython_runtime"
 # No fused multiply-adds and no reordered sums, so that every CPU writes the same bytes.
 FLAGS = {
     "msvc": ["/O2", "/fp:precise"],
-    "unix": ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"],
+    "unix": ["-O1" if CHECKED else "-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"],
 }
 AVX2_FLAGS = {"msvc": ["/arch:AVX2"], "unix": ["-mavx2"]}
 DIRECTIVES = {
@@ -57,10 +58,11 @@ extensions = cythonize(
     [Extension(".".join(source.with_suffix("").parts), [source.as_posix()]) for source in sources]
     + [Extension(RUNTIME, ["vqimage/_cython_runtime.c"])],
     build_dir=BUILD.as_posix(),
+    nthreads=os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0,  # Spawning would run this file again.
     compiler_directives=DIRECTIVES,
     shared_utility_qualified_name=RUNTIME,
 )
-if sysconfig.get_platform().endswith(("x86_64", "amd64")):
+if not CHECKED and sysconfig.get_platform().endswith(("x86_64", "amd64")):
     extensions += [avx2_twin(extension) for extension in extensions if extension.name != RUNTIME]
 
 setup(

@@ -24,10 +24,11 @@ from vqimage.remap.remapper import Remapper
 
 # At a tolerance of 1: the visible error that no tile may pass, and before the repairs, the tiles' mean and high error.
 LOCAL_BOUND, MEAN_BOUND, HIGH_BOUND = 1.0, 0.45, 2.0
-# The search for a palette's size starts at the last that takes 4 bits a pixel. The mean error falls about as
-# size ** (−1 / SIZE_POWER). The size is kept short, since the entries that are added for the worst tiles do more good.
-FIRST_SIZE, SIZE_POWER, SIZE_SHARE, MOST_SIZE_SHARE = 16, 0.7, 0.8, 0.875
-MOST_SIZE_ROUNDS, CLOSE_SIZES, LEAST_EXCESS = 3, 1.35, 0.3
+# The search for a palette's size starts at FIRST_SHARE * (the number of colours) ** FIRST_POWER.
+FIRST_SHARE, FIRST_POWER = 0.55, 0.56
+# Errors fall about as size ** (−1 / SIZE_POWER). The size is kept short: entries for the worst tiles do more good.
+SIZE_POWER, SIZE_SHARE, MOST_SIZE_SHARE = 0.7, 0.8, 0.875
+MOST_SIZE_ROUNDS, CLOSE_SIZES, LEAST_EXCESS = 2, 1.8, 0.3
 # Entries cost a large soft area little, and spare it bands: its errors count once for so many tiles, up to a limit.
 SOFT_TILES, MOST_SOFT_WEIGHT = 1000, 2.5
 # A higher tolerance is better spent on λ there, so they also count tolerance ** SOFT_POWER times.
@@ -223,12 +224,15 @@ class _Control:
             LOCAL_BOUND * tolerance,
         )
         least, most = len(self.options.keep) + 1 + self.encoder.histogram.transparent, self.options.most_colors
-        size, largest = min(max(FIRST_SIZE, least), most), min(max(int(most * MOST_SIZE_SHARE), least), most)
-        fit = fitter.learn(size)
+        size, largest = (
+            round(FIRST_SHARE * len(self._tiles.colors) ** FIRST_POWER / tolerance**0.5),
+            min(max(int(most * MOST_SIZE_SHARE), least), most),
+        )
+        fit = fitter.learn(size := min(max(size, least), largest))
         for _ in range(MOST_SIZE_ROUNDS):
             excess = max(fit.mean_error / MEAN_BOUND, fit.high_error / HIGH_BOUND) / tolerance
             wanted = min(max(round(size * excess**SIZE_POWER * SIZE_SHARE), size // 2, least), largest)
-            if wanted == size or (size <= largest and max(wanted, size) < CLOSE_SIZES * min(wanted, size)):
+            if max(wanted, size) < CLOSE_SIZES * min(wanted, size):
                 break
             fitter.boost(fit, bound * max(excess, LEAST_EXCESS))
             fit = fitter.learn(size := wanted)

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 
-import deflate
 import numpy as np
 
 from vqimage.core.arrays import Bytes
+from vqimage.formats.base import ParseEffort
 from vqimage.formats.picture import Stored
 from vqimage.formats.png import filter_kernel
 from vqimage.formats.png.color_chunks import ColorTags
+from vqimage.formats.png.deflate_writer import split_into_blocks
+from vqimage.formats.png.parse import parse
 from vqimage.formats.png.true_color import NONE, PAETH, SUB
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.palette import Palette
 
 LUMA = (3, 6, 1)
 # Filters are tried quickly, on about so many pixels in bands of so many rows, and must save this much there.
-TRIAL_PIXELS, BAND_ROWS, TRIAL_LEVEL, PROMISING = 1 << 15, 16, 1, 0.94
+TRIAL_PIXELS, BAND_ROWS, PROMISING = 1 << 15, 16, 0.96
+TRIAL_EFFORT = ParseEffort(depth=2, passes=0)
 # A smaller palette costs less than the deeper samples of a grey file do.
 LEAST_ENTRIES_FOR_GREY = 17
 
@@ -29,9 +32,9 @@ def in_other_orders(image: IndexedImage) -> Iterator[Stored]:
     by_lightness = Palette(colors[np.lexsort([colors[:, :3] @ LUMA, colors[:, 3]])])
     rows = sample.on(by_lightness).indices
 
-    def size(kind: int) -> int:
+    def size(kind: int) -> float:
         lines = filter_kernel.filtered(rows, 1, np.full(len(rows), kind, np.uint8), np.arange(len(rows)))
-        return len(deflate.zlib_compress(lines, TRIAL_LEVEL))
+        return split_into_blocks(parse(lines, TRIAL_EFFORT)).bits
 
     if min(size(SUB), size(PAETH)) < PROMISING * size(NONE):
         yield Stored.of(image.on(by_lightness))

@@ -17,7 +17,7 @@ from vqimage.formats.png.repeats_kernel import find_repeats
 WINDOW_SIZE = 1 << 15
 # Each thread parses up to this many bytes at a time.
 CHUNK_BYTES = 1 << 20
-# Another pass over so few bytes takes no time to speak of.
+# Twice the passes over so few bytes take no time to speak of.
 SMALL_BYTES = 1 << 17
 NO_HINTS = np.empty((0, 2), np.intc)
 
@@ -32,7 +32,7 @@ def parse(lines: Bytes, effort: ParseEffort, hints: Integers = NO_HINTS) -> Inte
         known = hints[slice(*hints[:, 0].searchsorted([chunk.start, chunk.stop]))] - np.array([first, 0], np.intc)
         repeats = find_repeats(data, start, lines.shape[1], effort.depth, known)
         tokens = greedy_parse(data, start, repeats)
-        for _ in range(effort.passes + (len(stream) <= SMALL_BYTES)):
+        for _ in range(effort.passes * (1 + (len(stream) <= SMALL_BYTES))):
             blocks = split_into_blocks(tokens)
             ends = start + token_lengths(tokens).cumsum(dtype=np.intc)[np.subtract(blocks.cuts[1:], 1)]
             tokens = cheapest_parse(data, start, repeats, ends, prices_of(blocks.counts))

@@ -20,6 +20,8 @@ NONE, SUB, UP, AVERAGE, PAETH = range(5)
 TRIAL_LEVEL = 6
 # Filters are tried on about so many bytes of a large image, in bands of so many rows.
 TRIAL_BYTES, BAND_ROWS = 1 << 22, 32
+# With one sample a pixel the best filter is soon plain, and the effort sets the bytes to try.
+SINGLE_TRIAL_FACTOR = 2
 # Rows without a filter gain this much more from a slower level than others do.
 UNFILTERED_GAIN = 0.95
 # Filters whose trial is within this ratio of the best get a full try too, as far as the effort allows.
@@ -54,7 +56,11 @@ def _smallest_stream(stored: Stored, depths: list[int], effort: CodingEffort) ->
     steps = {depth: max(stored.samples.shape[2] * depth // 8, 1) for depth in depths}
     forms = [(depth, filters) for depth in depths for filters in _filter_choices(rows[depth], steps[depth])]
     height, row_bytes = rows[depths[0]].shape
-    every = -(-height * row_bytes // TRIAL_BYTES)
+    every = -(
+        -height
+        * row_bytes
+        // (TRIAL_BYTES if stored.samples.shape[2] > 1 else effort.deflate_bytes * SINGLE_TRIAL_FACTOR)
+    )
     tried = np.flatnonzero(np.arange(height) // BAND_ROWS % every == every // 2 % -(-height // BAND_ROWS))
 
     def stream(form: tuple[int, Bytes], numbers: Integers, level: int) -> bytes:

@@ -17,6 +17,8 @@ from vqimage.formats.png.raster import DEPTHS, INDEXED
 from vqimage.formats.png.true_color import packed_rows, write_stored
 
 REPLACE, DRAW_OVER = 0, 1
+# Where tokens cover so many bytes each, it is quick to parse again, and matches that run across rows are found.
+LONG_MATCHES = 16
 
 
 def write_png(subframes: Iterable[Subframe], picture: Picture, effort: CodingEffort) -> bytes:
@@ -69,7 +71,7 @@ def _stream(subframe: Subframe, depth: int, effort: CodingEffort) -> bytes:
     lines[:, 1:] = rows
     if depth == 8 and subframe.tokens:
         tokens = np.concatenate(subframe.tokens)
-        if effort.parse.again:
+        if effort.parse.again or lines.size > LONG_MATCHES * len(tokens):
             tokens = parse(lines, effort.parse, hints_from(tokens, 0))
     else:
         tokens = parse(lines, effort.parse, subframe.hints if depth == 8 and subframe.hints is not None else NO_HINTS)
