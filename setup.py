@@ -19,7 +19,14 @@ RUNTIME = "vqimage._cython_runtime"
 # No fused multiply-adds and no reordered sums, so that every CPU writes the same bytes.
 FLAGS = {
     "msvc": ["/O2", "/fp:precise"],
-    "unix": ["-O1" if CHECKED else "-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"],
+    "unix": [
+        "-O1" if CHECKED else "-O3",
+        "-g0",
+        "-ffp-contract=off",
+        "-fno-math-errno",
+        "-fno-trapping-math",
+        "-fno-wrapv",
+    ],
 }
 AVX2_FLAGS = {"msvc": ["/arch:AVX2"], "unix": ["-mavx2"]}
 DIRECTIVES = {
@@ -58,7 +65,9 @@ extensions = cythonize(
     [Extension(".".join(source.with_suffix("").parts), [source.as_posix()]) for source in sources]
     + [Extension(RUNTIME, ["vqimage/_cython_runtime.c"])],
     build_dir=BUILD.as_posix(),
-    nthreads=os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0,  # Spawning would run this file again.
+    nthreads=os.cpu_count()
+    if multiprocessing.get_start_method() == "fork"
+    else 0,  # Spawning would run this file again.
     compiler_directives=DIRECTIVES,
     shared_utility_qualified_name=RUNTIME,
 )
