@@ -28,7 +28,7 @@ def test_colours_that_fit_stay_exact_and_lossless_keeps_them_all():
 
 
 def test_a_wide_profile_stays_and_exif_only_on_request():
-    profile, exif = code_point_profile(12, 13, full_range=True), Image.Exif()
+    profile, exif = code_point_profile(12, 13), Image.Exif()
     exif[0x010F] = "A camera"
     source = saved(photo(), icc_profile=profile, exif=exif)
     plain, kept = (opened(compress(source, format="webp", keep_metadata=keep).data) for keep in (False, True))

@@ -4,7 +4,6 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import log2
-from cython.cimports.libc.string import memcmp
 from cython.cimports.vqimage.formats.png.beam_kernel import Beam
 from cython.cimports.vqimage.formats.png.match_finder_kernel import MatchFinder
 from cython.cimports.vqimage.formats.png.search_sizes import (
@@ -111,16 +110,28 @@ class _Tokens:
         x: cython.int
         for x in range(span.start, span.end):
             chosen[x] = forced[x]
-        x = span.start
+        if span.start == 0 < span.end:
+            self.add_literal(chosen[0])
+            span.start = 1
+        self._add_where_equal(finder, chosen, span, 1)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _add_where_equal(
+        self, finder: MatchFinder, chosen: cython.p_uchar, span: Span, distance: cython.int
+    ) -> cython.void:
+        """Matches at one distance where they hold, and literals between. What lies before this row is known to hold."""
+        x: cython.int = span.start
         while x < span.end:
             end: cython.int = x
-            while x and end < min(span.end, x + LONGEST_MATCH) and chosen[end] == chosen[x - 1]:
+            while end < min(span.end, x + LONGEST_MATCH) and (end < distance or chosen[end] == chosen[end - distance]):
                 end += 1
             if end - x < SHORTEST_MATCH:
                 self.add_literal(chosen[x])
                 x += 1
             else:
-                self._add_match(finder, end - x, 1)
+                self._add_match(finder, end - x, distance)
                 x = end
 
     @cython.cfunc
@@ -149,9 +160,8 @@ class _Tokens:
             ):
                 self.add_literal(chosen[start])
                 start += 1
-            if 1 < distance < end and not _repeats(chosen, max(start, distance), end, distance):
-                for x in range(start, end):  # It copied what was tentative, and the row came out otherwise.
-                    self.add_literal(chosen[x])
+            if 1 < distance < end:  # It matched what was tentative, and the row may have come out otherwise.
+                self._add_where_equal(finder, chosen, Span(start, end), distance)
             elif end > start:
                 self._add_match(finder, end - start, distance)
 
@@ -241,10 +251,3 @@ def _total(counts: cython.double[::1], start: cython.int, end: cython.int) -> cy
 @cython.exceptval(check=False)
 def _price(bits: cython.double) -> cython.int:
     return cython.cast(cython.int, bits * BIT)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _repeats(chosen: cython.p_uchar, start: cython.int, end: cython.int, distance: cython.int) -> cython.bint:
-    return memcmp(chosen + start, chosen + start - distance, end - start) == 0
