@@ -13,6 +13,8 @@ SIDE = 8
 SOFT_RATIO, LEAST_SOFT_STEPS = 2.0, 48
 # ...or if this share of the pixels differ from a neighbour at all, as in a texture.
 TEXTURE_SHARE = 0.85
+# A camera leaves steps of both kinds in a tile: at least so many of each, and so many in all.
+CAMERA_STEPS, ALL_CAMERA_STEPS = 4, 48
 
 
 class TileMap(NamedTuple):
@@ -20,6 +22,8 @@ class TileMap(NamedTuple):
     """The tiles that are not flat."""
     soft: Array
     """The busy tiles of gradients, shadows and photos. The others hold sharp things: text, lines and edges."""
+    photographed: int
+    """How many look as if they came from a camera."""
 
     @classmethod
     def of(cls, pixels: Bytes) -> "TileMap":
@@ -29,7 +33,8 @@ class TileMap(NamedTuple):
         soft, sharp = around[..., :-2] + around[..., 1:-1] + around[..., 2:]
         busy = (steps[0] | steps[1]) > 0
         graded = (soft > SOFT_RATIO * sharp) & (soft >= LEAST_SOFT_STEPS)
-        return cls(busy, busy & (graded | (soft + sharp > TEXTURE_SHARE * 9 * SIDE**2)))
+        photographed = (np.minimum(*steps) >= CAMERA_STEPS) & (steps[0] + steps[1] >= ALL_CAMERA_STEPS)
+        return cls(busy, busy & (graded | (soft + sharp > TEXTURE_SHARE * 9 * SIDE**2)), int(photographed.sum()))
 
 
 def by_pixel(tiles: Array, shape: tuple[int, ...]) -> Array:

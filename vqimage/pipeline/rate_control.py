@@ -40,9 +40,11 @@ NEARLY_ALL = 0.7
 # Past this tolerance, a palette has few entries left to lose, and edges are traded for bytes too.
 ALL_FREE_FROM = 50
 # No palette holds a picture that is this soft and has so many colours for each entry.
-PHOTO_SOFT_SHARE, PHOTO_COLORS = 0.8, 80
+PHOTO_SOFT_SHARE, PHOTO_COLORS = 0.75, 80
 # With so many soft tiles, fewer colours are enough: they all get entries anyway.
 LARGE_PHOTO_TILES, LARGE_PHOTO_COLORS = 2500, 22
+# A large picture with this share of tiles from a camera is a photo too, even in greys, and keeps its fine tones.
+CAMERA_SHARE = 0.5
 # Where the size is not fitted, it falls in steps as tolerance ** −SHRINK_POWER, once the tolerance is past a threshold.
 SHRINK_FROM, SHRINK_POWER, SHRINK_STEP, FINE_SHRINK_STEP = 4, 0.5, 0.7, 0.9
 # For an animation, the threshold is a λ, and the size falls faster.
@@ -191,6 +193,7 @@ class _Control:
         busy, soft = self.tile_map.busy.sum(), self.tile_map.soft.sum()
         colors_an_entry = len(self.encoder.histogram.colors) / options.most_colors
         many = colors_an_entry > (LARGE_PHOTO_COLORS if soft > LARGE_PHOTO_TILES else PHOTO_COLORS)
+        many |= self.tile_map.photographed > max(CAMERA_SHARE * busy, LARGE_PHOTO_TILES)
         return bool(busy) and not (many and soft > PHOTO_SOFT_SHARE * busy)
 
     @cached_property
