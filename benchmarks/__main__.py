@@ -10,10 +10,21 @@ from pathlib import Path
 
 from benchmarks.workshop import Workshop
 
-PARTS = ["sizes", "speed", "features", "palettes", "classifiers", "animations"]
+PARTS = [
+    "sizes",
+    "speed",
+    "features",
+    "repository",
+    "pngquant_scale",
+    "animation_sizes",
+    "animations",
+    "palettes",
+    "accuracy",
+    "classifiers",
+]
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("corpus", type=Path, help="a folder with photos, screens, alpha, large and tables")
+parser.add_argument("corpus", type=Path, help="a folder of public files, as docs/benchmarks.md lists them")
 parser.add_argument(
     "parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; or figures, which redraws docs/images"
 )

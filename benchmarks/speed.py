@@ -57,7 +57,7 @@ def _races(workshop):
         ours = command("vqimage", "compress", path, "--force", "-o", output)
         yield (f"`compress`, {title}", "pngquant", ours, command("pngquant", "--force", "-o", output, path), repeats)
 
-    for folder in ("photos", "screens"):
+    for folder in ("photos", "wild", "screens"):
         paths, results = workshop.folder(folder), workshop.scratch / "results"
         ours = command("vqimage", "compress", paths[0].parent, "--force", "-o", results)
         names = "\n".join(path.name for path in paths).encode()
