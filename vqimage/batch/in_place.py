@@ -8,6 +8,7 @@ from vqimage.color.pixels import LEAST_VISIBLE, packed
 from vqimage.files.sources import format_of, read
 from vqimage.formats.metadata import without_metadata
 from vqimage.formats.picture import Picture
+from vqimage.formats.table import FORMATS
 from vqimage.palette.allowed import allows
 from vqimage.pipeline.compress import Compressed, asks_for_palette, compress_picture, kept
 from vqimage.pipeline.exact import whole_palette
@@ -27,6 +28,8 @@ def replacement(
     name, format = format_of(data), output_options.format_for(format_of(data))
     if name != format.name:
         reason = f"{name.upper()} cannot become a palette {format.title} in place"
+        if name in FORMATS and not output_options.format:
+            reason = f"{FORMATS[name].title} is compressed in place only if `format` is {name}"
         if output_options.format or asks_for_palette(options):
             raise ValueError(reason)
         return _keep_or_fail(original, options, output_options, reason)

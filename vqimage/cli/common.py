@@ -17,13 +17,6 @@ inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, require
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the results as a JSON list.")
 force_option = click.option("--force", is_flag=True, help="Overwrite files that exist.")
 keep_option = click.option("--keep", metavar="HEX,...", default="", help="Colours that must be in the palette exactly.")
-space_option = click.option(
-    "--space",
-    type=click.Choice(["perceptual", "srgb"]),
-    default="perceptual",
-    show_default=True,
-    help="Where the error is measured while learning.",
-)
 
 
 class Sectioned(click.Command):

@@ -36,10 +36,11 @@ def line(outcome: Outcome) -> str:
     if outcome.kept:
         stripped = " without its metadata" if outcome.bytes_after != outcome.bytes_before else ""
         return f"{names}: kept the original{stripped}, {outcome.bytes_after:,} bytes: {note}"
+    remark = note and f": {note}"
     if outcome.colors is None:
-        return f"{names}: {_change([outcome])}, with all its colours{note and f': {note}'}"
+        return f"{names}: {_change([outcome])}, with all its colours{remark}"
     score = "" if outcome.score is None else f", SSIMULACRA2 {outcome.score:.1f}"
-    return f"{names}: {_change([outcome])}, {counted(outcome.colors, 'colour')}{score}, {outcome.seconds:.2f} s"
+    return f"{names}: {_change([outcome])}, {counted(outcome.colors, 'colour')}{score}, {outcome.seconds:.2f} s{remark}"
 
 
 def kept_lines(outcomes: Iterable[Outcome]) -> Iterator[str]:

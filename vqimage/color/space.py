@@ -19,7 +19,7 @@ PERCEPTUAL_SCALES = (8.5 * 255, 255.0, 1.05 * 255)
 # Where remapping trades error for bits, it mixes colour more freely than lightness, so the palette must supply it...
 PHOTO_SCALES = (12.4 * 255, 255.0, 1.6 * 255)
 # ...and each kind of coding weighs it in its own way.
-LZ77_SCALES = (6.1 * 255, 255.0, 0.79 * 255)
+LZ77_SCALES = (5.5 * 255, 255.0, 0.78 * 255)
 LZW_SCALES = (5.2 * 255, 255.0, 0.77 * 255)
 # For coarse palettes and linear light, of R − Y, Y and B − Y.
 COARSE_SCALES = (0.7, 1.0, 0.55)

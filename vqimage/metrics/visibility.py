@@ -46,10 +46,11 @@ class Tiles(NamedTuple):
         masks[len(numbers) :] *= np.minimum(flat_areas / FLAT_PIXELS, MOST_FLAT_WEIGHT)[:, None]
         return cls(numbers, colors, points, codes, masks)
 
-    def weighted(self, tiles: Array, weight: float) -> "Tiles":
-        """With the errors in some of the picture's tiles counted so many times."""
+    def weighted(self, tiles: Array, weight: float, flat_weight: float) -> "Tiles":
+        """With the errors in some of the picture's tiles counted so many times, and those of flat areas too."""
         masks = self.masks.copy()
         masks[: len(self.numbers)][tiles.flat[self.numbers]] *= weight
+        masks[len(self.numbers) :] *= flat_weight
         return self._replace(masks=masks)
 
     def errors(self, shown: Floats) -> Floats:
@@ -59,6 +60,12 @@ class Tiles(NamedTuple):
     def mean(self, errors: Floats) -> float:
         """Over the busy tiles alone, so that flat padding buys no error."""
         return float(errors[: len(self.numbers)].cumsum()[-1] / len(self.numbers))  # In one order on every CPU.
+
+    def past(self, errors: Floats, bound: float, shape: tuple[int, ...]) -> Array:
+        """Which of the picture's tiles have an error past the bound."""
+        found = np.zeros(shape, bool)
+        found.flat[self.numbers] = errors[: len(self.numbers)] > bound
+        return found
 
     def color_weights(self) -> Floats:
         """How much an error in each colour shows, in all."""

@@ -113,7 +113,7 @@ class Histogram:
 
 
 def shadow_weights(colors: Integers) -> Floats:
-    return np.where(colors < LEAST_OPAQUE, SHADOW_WEIGHT, 1.0)
+    return np.asarray(np.where(colors < LEAST_OPAQUE, SHADOW_WEIGHT, 1.0))
 
 
 def index_exactly(pixels: Bytes, limit: int) -> IndexedImage | None:

@@ -34,6 +34,9 @@ NAMED_FORMATS = {
 }
 NOT_COPIED = "not copied, since it holds a GPS position"
 
+# A palette file is not written again for a smaller share of its bytes, which a second run would often find.
+LEAST_EXACT_GAIN = 0.01
+
 
 @dataclass(frozen=True)
 class Compressed:
@@ -139,7 +142,10 @@ def compress_picture(
         if may_keep:
             return kept(original, options, str(error))
         raise
-    if may_keep and len(result.data) >= len(original.data or b""):
+    if data_kind and not result.note:
+        result = replace(result, score=None, note=f"it was data, and {format.title} cannot hold it: {data_kind}")
+    gain = LEAST_EXACT_GAIN if original.indexed and result.exact and not output_options.lossless else 0
+    if may_keep and len(result.data) >= len(original.data or b"") * (1 - gain):
         return kept(original, options, _no_smaller(original, output_options, in_place))
     return result
 

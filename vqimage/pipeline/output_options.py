@@ -40,7 +40,7 @@ class OutputOptions(NamedTuple):
         max_pixels: int | None = None,
     ) -> OutputOptions:
         if format not in (None, *FORMATS):
-            raise ValueError(f"format must be {' or '.join(FORMATS)}, not {format!r}")
+            raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
         if quality is not None and not (isinstance(quality, Real) and 0 <= float(quality) <= 100):
             raise ValueError(f"quality must be a number from 0 to 100, not {quality!r}")
         if strip and keep_metadata:

@@ -13,13 +13,13 @@ from typing import SupportsFloat
 
 import numpy as np
 
-from vqimage.core.arrays import Array
 from vqimage.metrics.tiles import SIDE, TileMap
 from vqimage.metrics.visibility import Tiles
 from vqimage.pipeline.animated import LEAST_COLORS_TO_SPARE
 from vqimage.pipeline.bracketing import approach
 from vqimage.pipeline.encoder import Encoded, Encoder
-from vqimage.pipeline.fitting import Fitter
+from vqimage.pipeline.fitting import Fit, Fitter
+from vqimage.remap.dither import Dither
 from vqimage.remap.remapper import Remapper
 
 # At a tolerance of 1: the visible error that no tile may pass, and before the repairs, the tiles' mean and high error.
@@ -35,10 +35,12 @@ SOFT_TILES, MOST_SOFT_WEIGHT = 1000, 2.5
 SOFT_POWER = 0.25
 # A sharp tile that is left so many times past the bound is dithered after all.
 DITHER_FROM = 4
-# Where this share of the tiles are free, settling the others would only cost time.
-NEARLY_ALL = 0.7
-# Past this tolerance, a palette has few entries left to lose, and edges are traded for bytes too.
-ALL_FREE_FROM = 50
+# Above 1, a palette's own tolerance is tolerance ** PALETTE_POWER, and λ takes up the rest.
+PALETTE_POWER = 0.6
+# Past this tolerance, λ works on edges too, with no diffusion unless this share of the tiles are soft.
+EDGES_TRADE_FROM, DIFFUSED_SOFT_SHARE = 4, 0.4
+# Past this tolerance of its own, a palette is not repaired, so that the smallest sizes can be met.
+FEWEST_FROM = 500
 # No palette holds a picture that is this soft and has so many colours for each entry.
 PHOTO_SOFT_SHARE, PHOTO_COLORS = 0.75, 80
 # With so many soft tiles, fewer colours are enough: they all get entries anyway.
@@ -53,7 +55,7 @@ ANIMATED_SHRINK_LAMBDA, ANIMATED_SHRINK_POWER = 230, 0.75
 # With a fitted palette, λ is FITTED_LAMBDA * (the mean error over its bound, if it is past it) ** EXCESS_POWER.
 FITTED_LAMBDA, EXCESS_POWER = 1.6, 0.6
 # Otherwise it is LAMBDA * (the palette's own error) ** LAMBDA_POWER, within the two bounds.
-LAMBDA, LAMBDA_POWER = 2.73, 0.36
+LAMBDA, LAMBDA_POWER = 2.8, 0.366
 LEAST_LAMBDA, MOST_LAMBDA_TO_ERROR = 0.2, 3.5
 # With less texture than this there is little to copy from, and λ falls.
 FULL_LAMBDA_AREA, AREA_POWER, FITTED_AREA_POWER = 250_000, 0.33, 0.15
@@ -65,7 +67,7 @@ MOST_ANIMATED_LAMBDA = 500
 
 LEAST_TOLERANCE, MOST_TOLERANCE = 1 / 500, 1_000_000
 # For a quality, a still's tolerance is at most ((100 − quality) / LOCAL_LOSS) ** LOCAL_POWER, and need not be under 1.
-LOCAL_LOSS, LOCAL_POWER = 10, 3.5
+LOCAL_LOSS, LOCAL_POWER = 10, 3.0
 # Flat padding shrinks 100 − score about as (the share of busy tiles) ** DILUTION_POWER.
 DILUTION_POWER = 0.22
 # What a photo typically loses at a tolerance of 1, and how the logarithms of that and of size change with its own.
@@ -176,13 +178,21 @@ class _Control:
             return encoder.lossy(
                 0 if plain and _shows_dots(remapper) else scale * self._usual_lambda(remapper) for _, remapper in scenes
             )
-        remapper, free, excess = self._fitted(tolerance)
-        lambda_ = (
-            FITTED_LAMBDA * max(excess, 1) ** EXCESS_POWER * _area_share(free.sum() * SIDE**2) ** FITTED_AREA_POWER
-        )
-        return self.encoder.still(
-            remapper, 0 if plain and excess > 1 and _shows_dots(remapper) else scale * lambda_, free
-        )
+        palette_tolerance = min(tolerance, tolerance**PALETTE_POWER)
+        fitter, fit = self._fitted(palette_tolerance)
+        encoder, remapper, (busy, free, _) = self.encoder, fitter.remapper(fit), self.tile_map
+        if tolerance > EDGES_TRADE_FROM:
+            if free.sum() < DIFFUSED_SOFT_SHARE * busy.sum():
+                encoder = replace(encoder, options=self.options._replace(dither=Dither(strength=0)))
+            free = np.ones_like(free)
+        else:
+            free = free | fitter.tiles.past(fit.errors, DITHER_FROM * LOCAL_BOUND * palette_tolerance, free.shape)
+        excess = fit.mean_error / (MEAN_BOUND * palette_tolerance)
+        if plain and excess > 1 and _shows_dots(remapper):
+            scale = 0
+        area = np.count_nonzero(free & busy) * SIDE**2
+        lambda_ = scale * FITTED_LAMBDA * max(excess, 1) ** EXCESS_POWER * _area_share(area) ** FITTED_AREA_POWER
+        return encoder.still(remapper, lambda_, free)
 
     @cached_property
     def fits_size(self) -> bool:
@@ -216,22 +226,15 @@ class _Control:
         flat_colors, flat_areas = histogram.colors[histogram.flat], histogram.flatness[histogram.flat]
         return Tiles.of(pixels, self.tile_map.busy, self.options.effort.tiles, flat_colors, flat_areas)
 
-    def _fitted(self, tolerance: float) -> tuple[Remapper, Array, float]:
-        """The palette; the tiles that need not take their nearest entries; the mean error over its bound."""
-        soft = self.tile_map.soft
-        soft_weight = (
-            min(max(np.count_nonzero(soft) / SOFT_TILES, 1), MOST_SOFT_WEIGHT) * max(tolerance, 1) ** SOFT_POWER
-        )
-        fitter, bound = (
-            Fitter(self._tiles.weighted(soft, soft_weight), self.encoder.histogram, self.options),
-            LOCAL_BOUND * tolerance,
-        )
-        least, most = len(self.options.keep) + 1 + self.encoder.histogram.transparent, self.options.most_colors
-        size, largest = (
-            round(FIRST_SHARE * len(self._tiles.colors) ** FIRST_POWER / tolerance**0.5),
-            min(max(int(most * MOST_SIZE_SHARE), least), most),
-        )
-        fit = fitter.learn(size := min(max(size, least), largest))
+    def _fitted(self, tolerance: float) -> tuple[Fitter, Fit]:
+        histogram, soft, raised = self.encoder.histogram, self.tile_map.soft, max(tolerance, 1)
+        soft_weight = min(max(np.count_nonzero(soft) / SOFT_TILES, 1), MOST_SOFT_WEIGHT) * raised**SOFT_POWER
+        # No tolerance makes a tinted background look right.
+        fitter = Fitter(self._tiles.weighted(soft, soft_weight, flat_weight=raised), histogram, self.options)
+        least, most = len(self.options.keep) + 1 + histogram.transparent, self.options.most_colors
+        largest, bound = min(max(int(most * MOST_SIZE_SHARE), least), most), LOCAL_BOUND * tolerance
+        guess = round(FIRST_SHARE * len(self._tiles.colors) ** FIRST_POWER / tolerance**0.5)
+        fit = fitter.learn(size := min(max(guess, least), largest))
         for _ in range(MOST_SIZE_ROUNDS):
             excess = max(fit.mean_error / MEAN_BOUND, fit.high_error / HIGH_BOUND) / tolerance
             wanted = min(max(round(size * excess**SIZE_POWER * SIZE_SHARE), size // 2, least), largest)
@@ -239,11 +242,7 @@ class _Control:
                 break
             fitter.boost(fit, bound * max(excess, LEAST_EXCESS))
             fit = fitter.learn(size := wanted)
-        fit = fitter.repaired(fit, bound, most)
-        free, numbers = soft.copy(), self._tiles.numbers
-        free.flat[numbers[fit.errors[: len(numbers)] > DITHER_FROM * bound]] = True
-        free |= np.count_nonzero(free) > NEARLY_ALL * free.size or tolerance > ALL_FREE_FROM
-        return fitter.remapper(fit), free, fit.mean_error / (MEAN_BOUND * tolerance)
+        return fitter, fitter.repaired(fit, bound, most if tolerance < FEWEST_FROM else size)
 
     def _shrunk(self, tolerance: float) -> Encoder:
         """Without λ to turn, the size falls from a tolerance of 1 on, and in finer steps."""

@@ -13,6 +13,9 @@ from vqimage.remap.dither import Dither
 from vqimage.remap.rate_distortion import RateDistortion
 from vqimage.remap.remapper import FREE, PreviousFrame, Remapper
 
+# Where this share of the tiles are free, settling the others would only cost time.
+NEARLY_ALL = 0.7
+
 
 class Scene(NamedTuple):
     """Frames that share a palette. A still is a scene of one."""
@@ -25,7 +28,7 @@ def remap_still(
     pixels: Bytes, remapper: Remapper, lambda_: float, options: PaletteOptions, format: Format, free: Array | None
 ) -> Subframe:
     """Outside the `free` tiles, pixels take their nearest entries: edges need no dither, and repeats stay repeats."""
-    if free is None or free.all():
+    if free is None or np.count_nonzero(free) > NEARLY_ALL * free.size:
         return remap(pixels, remapper, lambda_, options, format)
     image = Dither("none").apply(pixels, remapper)
     if not free.any():

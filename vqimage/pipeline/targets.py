@@ -17,7 +17,7 @@ from vqimage.pipeline.output_options import OutputOptions
 def lossy_file(encoder: Encoder, output_options: OutputOptions) -> tuple[Encoded, float | None]:
     """The file, and its score if a target was given."""
     picture, options, quality = encoder.picture, encoder.options, output_options.quality
-    markers = None if picture.count > 1 or options.restricts_colors else sprites.nine_patch_markers(picture.pixels)
+    markers = None if picture.count > 1 or options.palette else sprites.nine_patch_markers(picture.pixels)
     if markers is not None and len(markers) + len(options.keep) < options.most_colors:
         file, score = _nine_patch(encoder, output_options, markers)
     else:

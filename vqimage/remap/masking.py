@@ -9,11 +9,11 @@ from vqimage.remap.masking_kernel import block_moments, block_roughness
 # Texture of this variance halves a pixel's smoothness.
 MASKING_VARIANCE = 32.0
 # Second differences of this size halve its evenness.
-MASKING_ROUGHNESS = 3.4
+MASKING_ROUGHNESS = 3.0
 # A strip that is textured all over would lose the most, so below this mean smoothness its errors count for more.
-BUSY_SMOOTHNESS, BUSY_POWER, LEAST_MASKING = 0.25, 0.44, 0.4
+BUSY_SMOOTHNESS, BUSY_POWER, LEAST_MASKING = 0.27, 0.41, 0.4
 # Grain catches the eye in the smoothest part of a picture, however smooth that is: its share, and the weight there.
-SMOOTHEST_SHARE, GRAIN_WEIGHT = 0.23, 3.55
+SMOOTHEST_SHARE, GRAIN_WEIGHT = 0.23, 2.9
 
 
 def smoothness(pixels: Bytes) -> Floats:

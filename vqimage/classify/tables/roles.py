@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -43,6 +44,16 @@ def are_measurements(counts: Mapping[str, int]) -> bool:
     if any(number and number % 1 for number in numbers):
         return len(counts) >= FEWEST_MEASURED_VALUES or len(counts) > max(rows / 2, FEWEST_SCALE_STEPS)
     return len(counts) >= max(FEWEST_MEASURED_VALUES, rows**0.5) and _has_a_tail(counts)
+
+
+def before_dummies(columns: list[int], values: Sequence[list[str]]) -> list[int]:
+    """Without the true/false columns at the end, if they are dummies: pandas puts there a column for each category."""
+    truths = list(takewhile(lambda column: values[column][0].casefold() in ("true", "false"), reversed(columns[1:])))
+    trues = {
+        sum(cell.casefold() == "true" for cell in row)
+        for row in zip(*(values[column] for column in truths), strict=True)
+    }
+    return columns[: -len(truths)] if len(truths) > 1 and len(trues) == 1 else columns
 
 
 def label_candidates(columns: Mapping[int, list[str]], texts: Sequence[int]) -> list[int]:

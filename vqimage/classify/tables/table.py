@@ -51,7 +51,9 @@ class Table:
             raise FileError(f"the file is past the limit of {LARGEST_TABLE // 10**6} MB")
         rows, delimiter = cells.split(path.read_bytes())
         names, body, skipped = lay_out(rows, header, (like.names or ()) if like else None)
-        notes = [f"skipped {len(skipped)} rows that hold no data, first row {skipped[0].number}"] if skipped else []
+        notes = (
+            [f"skipped the rows that hold no data ({len(skipped)}), first row {skipped[0].number}"] if skipped else []
+        )
         return cls(body, names, delimiter, decimal, notes)
 
     @property
@@ -168,6 +170,7 @@ class Table:
     def _guess_label(self, columns: list[int]) -> int:
         candidates = [column for column in columns if self.names and _key(self.names[column]) in LABEL_NAMES]
         if len(candidates) != 1 and columns:
+            columns = roles.before_dummies(columns, self._columns)
             texts = [column for column in columns if column not in self._numeric]
             candidates = roles.label_candidates({column: self._columns[column] for column in columns}, texts)
         if len(candidates) != 1:

@@ -38,9 +38,9 @@ from vqimage.formats.png.packed_colors import PackedColors
 # The weight of the fourth power of an error in lightness, which keeps specks out.
 OUTLIER_WEIGHT = 0.045
 # The running sum of errors along a row, which keeps streaks out: its weight, decay and colour's share.
-DRIFT_WEIGHT, DRIFT_MEMORY, COLOR_DRIFT = 0.29, 0.77, 0.72
+DRIFT_WEIGHT, DRIFT_MEMORY, COLOR_DRIFT = 0.25, 0.77, 0.72
 # How much more grain counts in colour than in lightness.
-COLOR_GRAIN = 1.8
+COLOR_GRAIN = 1.75
 # Over a background, errors in a translucent pixel's alpha and lightness add up.
 TRANSLUCENT_WEIGHT = 2.5
 

@@ -18,7 +18,7 @@ from vqimage.remap.masking import error_weights, evenness, strip_masking
 from vqimage.remap.rate_distortion import RateDistortion
 from vqimage.remap.remapper import FREE, PreviousFrame, Remapper, strips
 
-DIFFUSION = Diffusion(light=(0.362, 0.17, 0.203, 0.0, 0.085), color=(0.342, 0.203, 0.128, 0.16, 0.0))
+DIFFUSION = Diffusion(light=(0.342, 0.161, 0.191, 0.0, 0.081), color=(0.337, 0.2, 0.126, 0.158, 0.0))
 # Unchanged pixels are left transparent in runs of this length. Shorter ones would only break up matches.
 SEE_THROUGH_RUN = 16
 # Fewer settled rows than this are not worth a new start after them.
