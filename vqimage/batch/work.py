@@ -3,6 +3,7 @@
 import time
 from typing import NamedTuple
 
+from vqimage.core.threads import at_work
 from vqimage.files.sources import read
 from vqimage.formats.limits import limited_to
 from vqimage.pipeline.compress import Compressed, as_copy, compress_picture
@@ -19,6 +20,7 @@ class Task(NamedTuple):
     """Whether an original that is kept goes somewhere else."""
 
 
+@at_work()
 def compress_bytes(data: bytes, task: Task) -> tuple[Compressed, float]:
     """The result, and the seconds that it took."""
     start, options, output_options = time.perf_counter(), task.options, task.output_options

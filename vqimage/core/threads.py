@@ -1,14 +1,17 @@
 """Spreads work over the cores. Callers cut it into pieces of a fixed size, so no result depends on their number."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
+
+_jobs: list[None] = []  # Unlike a counter, a list needs no lock.
 
 
 def thread_count() -> int:
@@ -39,9 +42,19 @@ def _words(path: Path) -> list[str]:
         return []
 
 
+@contextmanager
+def at_work() -> Iterator[None]:
+    """Counts one of several jobs that run side by side. They start no threads on cores that the others use."""
+    _jobs.append(None)
+    try:
+        yield
+    finally:
+        _jobs.pop()
+
+
 def in_parallel(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
     """The result for each piece, in order."""
-    threads = min(thread_count(), len(pieces))
+    threads = min(thread_count() // max(len(_jobs), 1), len(pieces))
     if threads <= 1:
         return [work(piece) for piece in pieces]
     # A pool for each call costs little, and is safe both when nested and after a fork.

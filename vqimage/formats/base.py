@@ -51,7 +51,6 @@ class Format(NamedTuple):
     name: str
     title: str
     """Its name in messages."""
-    suffixes: tuple[str, ...]
     longest_side: int
     holds_soft_alpha: bool
     holds_profile: bool

@@ -13,7 +13,7 @@ from vqimage.core.arrays import Bytes
 from vqimage.formats.base import CodingEffort
 from vqimage.formats.picture import Picture, Stored
 from vqimage.formats.png.color_chunks import profile_of
-from vqimage.formats.png.format import PNG
+from vqimage.formats.png.format import FORMAT as PNG
 
 HAS_PROFILE, HAS_ALPHA, HAS_EXIF, HAS_XMP, IS_ANIMATED = 0x20, 0x10, 0x08, 0x04, 0x02
 REPLACE, DISPOSE = 2, 1
@@ -105,10 +105,9 @@ def _chunk(name: bytes, content: bytes) -> bytes:
 
 
 # WebP finds LZ77 matches too, so indices that suit PNG suit it.
-WEBP = PNG._replace(
+FORMAT = PNG._replace(
     name="webp",
     title="WebP",
-    suffixes=(".webp",),
     longest_side=16383,
     subframe_step=2,
     briefest_frame=BRIEFEST_MILLISECONDS,

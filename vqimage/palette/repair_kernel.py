@@ -20,25 +20,39 @@ def repair(tiles: Tiles, shown: Floats, worst_first: Integers, bound: cython.flo
     misses: cython.float[:, ::1] = (shown - tiles.points).astype(np.float32)
     order: cython.const[cython.Py_ssize_t][::1] = worst_first
     added: cython.int[::1] = np.empty(room, np.intc)
+    # How many of the added entries each colour has been tried against. That waits until a tile needs the colour.
+    tried: cython.short[::1] = np.zeros(points.shape[0], np.short)
     count: cython.int = 0
     place: cython.Py_ssize_t
-    color: cython.Py_ssize_t
-    channel: cython.int
+    pixel: cython.int
     with cython.nogil:
         for place in range(order.shape[0]):
             tile: cython.p_const_int = cython.address(codes[order[place], 0])
-            mask: cython.p_const_float = cython.address(masks[order[place], 0])
-            while count < room and tile_error(tile, cython.address(misses[0, 0]), mask) > bound:
+            while count < room:
+                for pixel in range(AREA):
+                    color: cython.int = tile[pixel]
+                    while tried[color] < count:
+                        entry: cython.p_const_float = cython.address(points[added[tried[color]], 0])
+                        _take_if_nearer(entry, cython.address(points[color, 0]), cython.address(misses[color, 0]))
+                        tried[color] += 1
+                if tile_error(tile, cython.address(misses[0, 0]), cython.address(masks[order[place], 0])) <= bound:
+                    break
                 added[count] = _most_helpful(tile, cython.address(points[0, 0]), cython.address(misses[0, 0]))
                 if added[count] < 0:
                     break
-                entry: cython.p_const_float = cython.address(points[added[count], 0])
                 count += 1
-                for color in range(points.shape[0]):
-                    if _gain(entry, cython.address(points[color, 0]), cython.address(misses[color, 0])) > 0:
-                        for channel in range(CHANNELS):
-                            misses[color, channel] = entry[channel] - points[color, channel]
     return np.asarray(added)[:count].tolist()
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _take_if_nearer(entry: cython.p_const_float, point: cython.p_const_float, miss: cython.p_float) -> cython.void:
+    channel: cython.int
+    if _gain(entry, point, miss) > 0:
+        for channel in range(CHANNELS):
+            miss[channel] = entry[channel] - point[channel]
 
 
 @cython.cfunc

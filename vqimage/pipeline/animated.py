@@ -20,14 +20,12 @@ from vqimage.palette.palette import MOST_COLORS, Palette
 from vqimage.pipeline.exact import TooManyColorsError, whole_palette
 from vqimage.pipeline.learn import learn_remapper
 from vqimage.pipeline.palette_options import PaletteOptions
-from vqimage.pipeline.remapping import Scene, remap
+from vqimage.pipeline.remapping import LEAST_COLORS_TO_SPARE, Scene, remap
 from vqimage.pipeline.sampling import Sample, SampledFrames, frames_of
 from vqimage.remap.remapper import FREE, Remapper
 
 # Each frame gives this fraction of a still's samples.
 FRAME_SAMPLES_DIVISOR = 8
-# A smaller palette needs every entry for a colour, and has none to spare for the pixels that stay as they are.
-LEAST_COLORS_TO_SPARE = 8
 # A pixel whose channels move by this much in all, times √λ, is left as it is about half the time.
 STAY_TOLERANCE = 1.2
 # Whatever λ is, a pixel that settles in an even area weighs as if it were this, within a limit.

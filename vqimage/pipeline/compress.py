@@ -21,7 +21,6 @@ from vqimage.pipeline import sprites
 from vqimage.pipeline.data_images import kind_of_data
 from vqimage.pipeline.encoder import Encoder
 from vqimage.pipeline.exact import whole_palette
-from vqimage.pipeline.hard_alpha import with_hard_alpha
 from vqimage.pipeline.lossless import in_full_color, is_same
 from vqimage.pipeline.output_options import OutputOptions
 from vqimage.pipeline.palette_options import Colors, PaletteLike, PaletteOptions
@@ -164,6 +163,8 @@ def prepared(
     if options.names_colors or not format.holds_profile:
         picture = profiles.in_srgb(picture)
     if not format.holds_soft_alpha:
+        from vqimage.pipeline.hard_alpha import with_hard_alpha
+
         picture = with_hard_alpha(picture, output_options.matte)
     hidden = sprites.hidden_color(original.pixels) if picture.count == 1 and not options.restricts_colors else None
     return replace(picture, stored=original.stored, hidden_color=hidden)

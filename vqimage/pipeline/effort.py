@@ -44,7 +44,7 @@ PRESETS = (
         1 << 15,
         6000,
         4,
-        CodingEffort(MatchSearch((0, 1, 0, 1, 1, 1), 1, 1, 3), ParseEffort(8, 1), (5, 100), 1 << 16),
+        CodingEffort(MatchSearch((0, 1, 0, 1, 1, 1), 1, 1, 3), ParseEffort(6, 1), (5, 100), 1 << 16),
         1.0,
     ),
     Effort(

@@ -5,22 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from vqimage.animation.frames import Subframe
 from vqimage.core.arrays import Array
 from vqimage.formats.base import Format
 from vqimage.formats.picture import Picture
 from vqimage.palette.histogram import Histogram, index_exactly
-from vqimage.pipeline import animated
 from vqimage.pipeline.exact import TooManyColorsError
 from vqimage.pipeline.learn import learn_remapper
 from vqimage.pipeline.lossless import with_own_numbers
 from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.pipeline.remapping import Scene, remap_still
-from vqimage.pipeline.sampling import Sample, bands_of
 from vqimage.pipeline.sprites import with_hidden_color
 from vqimage.remap.remapper import Remapper
+
+if TYPE_CHECKING:
+    from vqimage.pipeline.sampling import Sample
 
 
 class Encoded(NamedTuple):
@@ -52,6 +53,8 @@ class Encoder:
                 return None
             subframe = self.format.code(image.on(image.palette.in_file_order()), None)
             return self._write([subframe._replace(any_color_type=self.options.colors is None)])
+        from vqimage.pipeline import animated
+
         try:
             return self._write(animated.exact_subframes(self.picture, self.options, self.format))
         except TooManyColorsError:
@@ -60,6 +63,8 @@ class Encoder:
     @cached_property
     def scenes(self) -> list[Scene]:
         if self.picture.count > 1:
+            from vqimage.pipeline import animated
+
             return animated.learn_scenes(self.picture, self.options, self.format)
         return [Scene(1, learn_remapper(self.options, self.histogram))]
 
@@ -70,11 +75,16 @@ class Encoder:
 
     @cached_property
     def sample(self) -> Sample | None:
+        from vqimage.pipeline import animated
+        from vqimage.pipeline.sampling import bands_of
+
         return bands_of(self.picture) if self.picture.count == 1 else animated.sample_frames(self.picture, self.format)
 
     def lossy(self, lambdas: Iterable[float]) -> Encoded:
         """With a λ for each scene. At 0, indices are chosen for looks alone."""
         if self.picture.count > 1:
+            from vqimage.pipeline import animated
+
             return self._write(animated.lossy_subframes(self.picture, self.options, self.format, self.scenes, lambdas))
         return self.still(self.scenes[0].remapper, next(iter(lambdas)))
 

@@ -1,6 +1,5 @@
 """Finds whether a picture's colours fit a palette as they are."""
 
-from vqimage.animation.changes import changes
 from vqimage.color.pixels import LEAST_VISIBLE, packed, union, unpacked
 from vqimage.formats.picture import Picture
 from vqimage.palette.histogram import index_exactly
@@ -14,6 +13,8 @@ class TooManyColorsError(Exception):
 
 def whole_palette(picture: Picture, options: PaletteOptions) -> Palette | None:
     """Every colour of every frame, if they fit. An animation gets a transparent entry too, if there is room."""
+    from vqimage.animation.changes import changes
+
     colors = packed(options.keep)
     for change in changes(picture.frames()):
         if (image := index_exactly(unpacked(change.colors), options.most_colors)) is None:

@@ -18,7 +18,7 @@ from vqimage.remap.remapper import Remapper, nearest_entries
 
 # A colour whose worst tile is past this share of the bound weighs more the next time, up to so many times.
 BOOST_FROM, MOST_BOOST = 0.3, 12
-LEAST_WEIGHT = 1e-3
+LEAST_WEIGHT, COMMON_SHARE = 1e-3, 0.05
 # The share of the tiles whose errors are below a high one.
 HIGH_RANK = 0.98
 
@@ -68,7 +68,12 @@ class Fitter:
         return self._measured(Palette(np.concatenate([fit.palette.colors, unpacked(self.tiles.colors[added])])))
 
     def remapper(self, fit: Fit) -> Remapper:
-        colors, counts, space = self.histogram.colors, self.histogram.counts, self.options.mapping_space
+        """The commonest colours are enough to find the entry that should come first."""
+        common, space = (
+            self.histogram.counts >= self.histogram.counts.max(initial=0) * COMMON_SHARE,
+            self.options.mapping_space,
+        )
+        colors, counts = self.histogram.colors[common], self.histogram.counts[common]
         entries = nearest_entries(
             space.points(unpacked(colors)), colors >= LEAST_OPAQUE, space.points(fit.palette.colors), fit.palette
         )[0]

@@ -8,7 +8,7 @@ import numpy as np
 from vqimage.core.errors import FileError, TargetError
 from vqimage.files.sources import format_of, read
 from vqimage.formats.metadata import without_exif_or_xmp
-from vqimage.formats.png.format import PNG
+from vqimage.formats.png.format import FORMAT as PNG
 from vqimage.formats.png.metadata import without_metadata
 from vqimage.formats.png.true_color import write_stored
 from vqimage.pipeline.compress import compress_picture

@@ -15,10 +15,10 @@ import numpy as np
 
 from vqimage.metrics.tiles import SIDE, TileMap
 from vqimage.metrics.visibility import Tiles
-from vqimage.pipeline.animated import LEAST_COLORS_TO_SPARE
 from vqimage.pipeline.bracketing import approach
 from vqimage.pipeline.encoder import Encoded, Encoder
 from vqimage.pipeline.fitting import Fit, Fitter
+from vqimage.pipeline.remapping import LEAST_COLORS_TO_SPARE
 from vqimage.remap.dither import Dither
 from vqimage.remap.remapper import Remapper
 

@@ -15,6 +15,8 @@ from vqimage.remap.remapper import FREE, PreviousFrame, Remapper
 
 # Where this share of the tiles are free, settling the others would only cost time.
 NEARLY_ALL = 0.7
+# A smaller palette has no entry to spare for the pixels of a frame that stay as they are.
+LEAST_COLORS_TO_SPARE = 8
 
 
 class Scene(NamedTuple):

@@ -10,7 +10,6 @@ from vqimage.core.errors import TargetError
 from vqimage.files.sources import read
 from vqimage.pipeline import rate_control, sprites
 from vqimage.pipeline.encoder import Encoded, Encoder
-from vqimage.pipeline.hard_alpha import HardAlphaPicture
 from vqimage.pipeline.output_options import OutputOptions
 
 
@@ -45,6 +44,8 @@ def _meeting(encoder: Encoder, output_options: OutputOptions) -> tuple[Encoded, 
 
 
 def _alpha_advice(encoder: Encoder) -> str:
+    from vqimage.pipeline.hard_alpha import HardAlphaPicture
+
     picture = encoder.picture
     soft = picture.soft if isinstance(picture, HardAlphaPicture) and not picture.matte else None
     if soft and (soft.pixels[..., 3] % 255).any():

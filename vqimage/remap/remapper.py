@@ -26,6 +26,8 @@ COARSE_ERROR, COARSE_GAP = 15.0, 45.0
 # With a given palette, a flat colour that lies further than this from every entry is dithered after all.
 FLAT_TOLERANCE = 6.0
 ERROR_SAMPLES = 2000
+# With a tolerance, about so many pixels share one search.
+SHARED_SEARCHES = 16
 
 FREE = -1
 
@@ -131,7 +133,7 @@ class Remapper:
             self.flat_colors,
             self.flat_entries,
             self.error_limits,
-            *self._grids(rows.size),
+            *self._grids(rows.size // (SHARED_SEARCHES if tolerance else 1)),
         )
         state = DiffusionState(tables, rows, shares, tolerance)
         if previous:

@@ -28,10 +28,9 @@ def _write_stored(stored: Stored, picture: Picture, effort: CodingEffort) -> byt
     return _write([coding.code(IndexedImage(stored.samples[..., 0].copy(), palette), None)], picture, effort)
 
 
-GIF = Format(
+FORMAT = Format(
     name="gif",
     title="GIF",
-    suffixes=(".gif",),
     longest_side=0xFFFF,
     holds_soft_alpha=False,
     holds_profile=False,  # Viewers ignore it.

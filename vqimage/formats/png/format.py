@@ -7,10 +7,9 @@ from vqimage.formats.png.read import read_png
 from vqimage.formats.png.true_color import write_stored
 from vqimage.formats.png.write import write_png
 
-PNG = Format(
+FORMAT = Format(
     name="png",
     title="PNG",
-    suffixes=(".png", ".apng"),
     longest_side=LONGEST_SIDE,
     holds_soft_alpha=True,
     holds_profile=True,

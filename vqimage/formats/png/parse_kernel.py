@@ -25,7 +25,7 @@ from vqimage.formats.png.deflate_symbols import DISTANCES, LENGTHS
 # A match may end at so many starts of other repeats.
 MOST_ENDS = cython.declare(cython.int, 12)
 # A position is passed over unless it is this much cheaper than one further on.
-LEAST_LEAD = cython.declare(cython.int, BIT)
+LEAST_LEAD = cython.declare(cython.int, 2 * BIT)
 # A greedy match is at least this long, and this much longer than a run.
 GREEDY_LEAST = cython.declare(cython.int, 5)
 GREEDY_LEAD = cython.declare(cython.int, 3)
