@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from vqimage.animation.frames import Frame
-from vqimage.color.pixels import is_opaque
+from vqimage.color.pixels import is_opaque, packed
 from vqimage.core.arrays import Array, Bytes
+from vqimage.core.threads import spans
 from vqimage.formats.png.chunks import Chunk
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.palette import Color
 
 TRAILING_DATA = "data after its end"
+# A picture in colour is told from a grey one after so many rows.
+GREY_CHECK_ROWS = 64
 
 
 class Tags(NamedTuple):
@@ -44,13 +47,20 @@ class Stored(NamedTuple):
     @classmethod
     def of_pixels(cls, pixels: Bytes, color: tuple[Chunk, ...]) -> "Stored":
         """With only the channels that they need. A grey file cannot have an RGB profile."""
-        grey = b"iCCP" not in dict(color) and all((row[:, :2] == row[:, 1:3]).all() for row in pixels)
+        grey = b"iCCP" not in dict(color) and all(
+            _is_grey(pixels[rows]) for rows in spans(len(pixels), GREY_CHECK_ROWS)
+        )
         samples = pixels[..., 2:] if grey else pixels
         return cls(samples[..., :-1] if is_opaque(pixels) else samples, color=color)
 
     @property
     def is_grey(self) -> bool:
         return self.palette is None and self.samples.shape[2] < 3
+
+
+def _is_grey(pixels: Bytes) -> bool:
+    colors = packed(pixels)
+    return not ((colors ^ colors >> 8) & 0xFFFF).any()
 
 
 @dataclass(frozen=True)

@@ -18,51 +18,30 @@ class Effort(NamedTuple):
     rounds: int
     """Rounds of the default k-means."""
     coding: CodingEffort
+    graphic_search: MatchSearch
+    """In place of the coding's own, where a palette was fitted. Gradients gain little from a wider one."""
     lambda_factor: float
     """A wider search for matches gives a better picture at one λ, which this turns into fewer bytes."""
 
 
+NARROWEST = MatchSearch((0, 0, 0, 0, 0, 0), depth=1, neighbours=0, nearby=3)
+NARROW = NARROWEST._replace(groups=(0, 1, 0, 1, 1, 1))
+USUAL = NARROW._replace(neighbours=1)
+WIDE = MatchSearch((0, 1, 2, 3, 3, 3), depth=4, neighbours=4, nearby=12)
+WIDEST = MatchSearch((0, 1, 2, 3, 4, 5), depth=24, neighbours=16, nearby=32)
+CODINGS = (
+    CodingEffort(NARROWEST, ParseEffort(depth=2), webp=(2, 50), deflate_bytes=1 << 10),
+    CodingEffort(NARROW, ParseEffort(depth=3), webp=(6, 90), deflate_bytes=1 << 13),
+    CodingEffort(USUAL, ParseEffort(depth=4), webp=(5, 100), deflate_bytes=1 << 16),
+    CodingEffort(WIDE, ParseEffort(depth=24, passes=3, again=True), webp=(6, 100), deflate_bytes=1 << 21),
+    CodingEffort(WIDEST, ParseEffort(depth=64, passes=5, again=True), webp=(6, 100), deflate_bytes=1 << 25),
+)
 PRESETS = (
-    Effort(
-        1 << 15,
-        1 << 13,
-        3000,
-        1,
-        CodingEffort(MatchSearch((0, 0, 0, 0, 0, 0), 1, 1, 3), ParseEffort(2, 1), (2, 50), 1 << 10),
-        1.0,
-    ),
-    Effort(
-        1 << 16,
-        1 << 14,
-        4000,
-        2,
-        CodingEffort(MatchSearch((0, 1, 0, 1, 1, 1), 1, 0, 3), ParseEffort(4, 1), (6, 90), 1 << 13),
-        1.0,
-    ),
-    Effort(
-        1 << 17,
-        1 << 15,
-        6000,
-        4,
-        CodingEffort(MatchSearch((0, 1, 0, 1, 1, 1), 1, 1, 3), ParseEffort(6, 1), (5, 100), 1 << 16),
-        1.0,
-    ),
-    Effort(
-        1 << 19,
-        1 << 16,
-        32000,
-        10,
-        CodingEffort(MatchSearch((0, 1, 2, 3, 3, 3), 4, 4, 12), ParseEffort(24, 3, True), (6, 100), 1 << 21),
-        1.1,
-    ),
-    Effort(
-        1 << 20,
-        1 << 17,
-        40000,
-        30,
-        CodingEffort(MatchSearch((0, 1, 2, 3, 4, 5), 24, 16, 32), ParseEffort(64, 5, True), (6, 100), 1 << 25),
-        1.13,
-    ),
+    Effort(1 << 15, 1 << 13, 3000, 1, CODINGS[0], NARROWEST, 1.0),
+    Effort(1 << 16, 1 << 14, 4000, 2, CODINGS[1], NARROWEST, 1.0),
+    Effort(1 << 17, 1 << 15, 6000, 4, CODINGS[2], NARROWEST, 1.0),
+    Effort(1 << 19, 1 << 16, 32000, 10, CODINGS[3], WIDE, 1.1),
+    Effort(1 << 20, 1 << 17, 40000, 30, CODINGS[4], WIDEST, 1.13),
 )
 
 

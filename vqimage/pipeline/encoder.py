@@ -11,6 +11,7 @@ from vqimage.animation.frames import Subframe
 from vqimage.core.arrays import Array
 from vqimage.formats.base import Format
 from vqimage.formats.picture import Picture
+from vqimage.metrics.tiles import TileMap
 from vqimage.palette.histogram import Histogram, index_exactly
 from vqimage.pipeline.exact import TooManyColorsError
 from vqimage.pipeline.learn import learn_remapper
@@ -22,6 +23,9 @@ from vqimage.remap.remapper import Remapper
 
 if TYPE_CHECKING:
     from vqimage.pipeline.sampling import Sample
+
+# Every colour of a graphic is counted anyway, so its samples only have to find the flat areas.
+GRAPHIC_SOFT_SHARE, GRAPHIC_SAMPLES_DIVISOR = 0.15, 4
 
 
 class Encoded(NamedTuple):
@@ -69,9 +73,16 @@ class Encoder:
         return [Scene(1, learn_remapper(self.options, self.histogram))]
 
     @cached_property
+    def tile_map(self) -> TileMap:
+        """Of a still."""
+        return TileMap.of(self.picture.pixels)
+
+    @cached_property
     def histogram(self) -> Histogram:
         """Of a still."""
-        return Histogram.of(self.picture.pixels, self.options.effort.samples, masked=self.options.dither.trades_bits)
+        is_graphic = self.tile_map.soft.mean() < GRAPHIC_SOFT_SHARE
+        samples = self.options.effort.samples // (GRAPHIC_SAMPLES_DIVISOR if is_graphic else 1)
+        return Histogram.of(self.picture.pixels, samples, masked=self.options.dither.trades_bits)
 
     @cached_property
     def sample(self) -> Sample | None:

@@ -13,7 +13,7 @@ from typing import SupportsFloat
 
 import numpy as np
 
-from vqimage.metrics.tiles import SIDE, TileMap
+from vqimage.metrics.tiles import SIDE
 from vqimage.metrics.visibility import Tiles
 from vqimage.pipeline.bracketing import approach
 from vqimage.pipeline.encoder import Encoded, Encoder
@@ -33,6 +33,8 @@ MOST_SIZE_ROUNDS, CLOSE_SIZES, LEAST_EXCESS = 2, 1.8, 0.3
 SOFT_TILES, MOST_SOFT_WEIGHT = 1000, 2.5
 # A higher tolerance is better spent on λ there, so they also count tolerance ** SOFT_POWER times.
 SOFT_POWER = 0.25
+# With a smaller share of soft tiles, a row of tiles gains too little from λ to be worth the time.
+LEAST_SOFT_ROW_SHARE = 0.04
 # A sharp tile that is left so many times past the bound is dithered after all.
 DITHER_FROM = 4
 # Above 1, a palette's own tolerance is tolerance ** PALETTE_POWER, and λ takes up the rest.
@@ -180,13 +182,14 @@ class _Control:
             )
         palette_tolerance = min(tolerance, tolerance**PALETTE_POWER)
         fitter, fit = self._fitted(palette_tolerance)
-        encoder, remapper, (busy, free, _) = self.encoder, fitter.remapper(fit), self.tile_map
+        encoder, remapper, (busy, free, _) = self.encoder, fitter.remapper(fit), self.encoder.tile_map
         if tolerance > EDGES_TRADE_FROM:
             if free.sum() < DIFFUSED_SOFT_SHARE * busy.sum():
                 encoder = replace(encoder, options=self.options._replace(dither=Dither(strength=0)))
             free = np.ones_like(free)
         else:
-            free = free | fitter.tiles.past(fit.errors, DITHER_FROM * LOCAL_BOUND * palette_tolerance, free.shape)
+            free = free & (free.mean(axis=1, keepdims=True) >= LEAST_SOFT_ROW_SHARE)
+            free |= fitter.tiles.past(fit.errors, DITHER_FROM * LOCAL_BOUND * palette_tolerance, free.shape)
         excess = fit.mean_error / (MEAN_BOUND * palette_tolerance)
         if plain and excess > 1 and _shows_dots(remapper):
             scale = 0
@@ -200,10 +203,10 @@ class _Control:
         options = self.options
         if self.encoder.picture.count > 1 or options.restricts_colors or not options.dither.trades_bits:
             return False
-        busy, soft = self.tile_map.busy.sum(), self.tile_map.soft.sum()
+        busy, soft = self.encoder.tile_map.busy.sum(), self.encoder.tile_map.soft.sum()
         colors_an_entry = len(self.encoder.histogram.colors) / options.most_colors
         many = colors_an_entry > (LARGE_PHOTO_COLORS if soft > LARGE_PHOTO_TILES else PHOTO_COLORS)
-        many |= self.tile_map.photographed > max(CAMERA_SHARE * busy, LARGE_PHOTO_TILES)
+        many |= self.encoder.tile_map.photographed > max(CAMERA_SHARE * busy, LARGE_PHOTO_TILES)
         return bool(busy) and not (many and soft > PHOTO_SOFT_SHARE * busy)
 
     @cached_property
@@ -213,21 +216,17 @@ class _Control:
 
     @cached_property
     def busy_share(self) -> float:
-        busy = self.tile_map.busy if self.encoder.picture.count == 1 else np.ones(1)
+        busy = self.encoder.tile_map.busy if self.encoder.picture.count == 1 else np.ones(1)
         return max(int(busy.sum()), 1) / busy.size
-
-    @cached_property
-    def tile_map(self) -> TileMap:
-        return TileMap.of(self.encoder.picture.pixels)
 
     @cached_property
     def _tiles(self) -> Tiles:
         pixels, histogram = self.encoder.picture.pixels, self.encoder.histogram
         flat_colors, flat_areas = histogram.colors[histogram.flat], histogram.flatness[histogram.flat]
-        return Tiles.of(pixels, self.tile_map.busy, self.options.effort.tiles, flat_colors, flat_areas)
+        return Tiles.of(pixels, self.encoder.tile_map.busy, self.options.effort.tiles, flat_colors, flat_areas)
 
     def _fitted(self, tolerance: float) -> tuple[Fitter, Fit]:
-        histogram, soft, raised = self.encoder.histogram, self.tile_map.soft, max(tolerance, 1)
+        histogram, soft, raised = self.encoder.histogram, self.encoder.tile_map.soft, max(tolerance, 1)
         soft_weight = min(max(np.count_nonzero(soft) / SOFT_TILES, 1), MOST_SOFT_WEIGHT) * raised**SOFT_POWER
         # No tolerance makes a tinted background look right.
         fitter = Fitter(self._tiles.weighted(soft, soft_weight, flat_weight=raised), histogram, self.options)
@@ -263,7 +262,7 @@ class _Control:
         """It follows the palette's own error, so that near-lossless stays so."""
         format, moves = self.encoder.format, self.encoder.picture.count > 1
         error = remapper.in_space(format.error_space).typical_error
-        area = remapper.histogram.textured_counts.sum() if moves else self.tile_map.busy.sum() * SIDE**2
+        area = remapper.histogram.textured_counts.sum() if moves else self.encoder.tile_map.busy.sum() * SIDE**2
         lambda_ = min(LAMBDA * error**LAMBDA_POWER, MOST_LAMBDA_TO_ERROR * error) * _area_share(area) ** AREA_POWER
         return float(max(lambda_, ANIMATED_LZW_LAMBDA if moves and not format.searches_matches else LEAST_LAMBDA))
 

@@ -30,6 +30,9 @@ def remap_still(
     pixels: Bytes, remapper: Remapper, lambda_: float, options: PaletteOptions, format: Format, free: Array | None
 ) -> Subframe:
     """Outside the `free` tiles, pixels take their nearest entries: edges need no dither, and repeats stay repeats."""
+    if free is not None:
+        effort = options.effort
+        options = options._replace(effort=effort._replace(coding=effort.coding._replace(search=effort.graphic_search)))
     if free is None or np.count_nonzero(free) > NEARLY_ALL * free.size:
         return remap(pixels, remapper, lambda_, options, format)
     image = Dither("none").apply(pixels, remapper)

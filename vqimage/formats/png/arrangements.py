@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from vqimage.color.pixels import is_opaque
 from vqimage.core.arrays import Bytes
 from vqimage.formats.base import ParseEffort
 from vqimage.formats.picture import Stored
@@ -21,29 +22,32 @@ TRIAL_PIXELS, BAND_ROWS, PROMISING = 1 << 15, 16, 0.96
 TRIAL_EFFORT = ParseEffort(depth=2, passes=0)
 # A smaller palette costs less than the deeper samples of a grey file do.
 LEAST_ENTRIES_FOR_GREY = 17
+# With alpha, a pixel takes two bytes, which can only pay if the palette is this much of the file.
+GREY_ALPHA_PALETTE_SHARE = 0.12
 
 
-def in_other_orders(image: IndexedImage) -> Iterator[Stored]:
+def in_another_order(image: IndexedImage) -> Iterator[Stored]:
     """Nothing, unless a quick trial finds the picture smooth enough for filters."""
     colors, indices = image.palette.colors, image.indices
     every = -(-indices.size // TRIAL_PIXELS)
     bands = np.arange(len(indices)) // BAND_ROWS
     sample = IndexedImage(indices[bands % every == min(every // 2, bands[-1])], image.palette)
-    by_lightness = Palette(colors[np.lexsort([colors[:, :3] @ LUMA, colors[:, 3]])])
-    rows = sample.on(by_lightness).indices
 
-    def size(kind: int) -> float:
+    def bits(palette: Palette, kind: int) -> float:
+        rows = sample.on(palette).indices
         lines = filter_kernel.filtered(rows, 1, np.full(len(rows), kind, np.uint8), np.arange(len(rows)))
         return split_into_blocks(parse(lines, TRIAL_EFFORT)).bits
 
-    if min(size(SUB), size(PAETH)) < PROMISING * size(NONE):
-        yield Stored.of(image.on(by_lightness))
-        yield Stored.of(image.on(Palette(colors[_by_adjacency(sample.indices, len(colors))])))
+    by_lightness = Palette(colors[np.lexsort([colors[:, :3] @ LUMA, colors[:, 3]])])
+    if min(bits(by_lightness, SUB), bits(by_lightness, PAETH)) < PROMISING * bits(by_lightness, NONE):
+        orders = by_lightness, Palette(colors[_by_adjacency(sample.indices, len(colors))])
+        yield Stored.of(image.on(min(orders, key=lambda palette: bits(palette, PAETH))))
 
 
-def as_grey(image: IndexedImage, color: ColorTags) -> Iterator[Stored]:
+def as_grey(image: IndexedImage, color: ColorTags, indexed_bytes: int) -> Iterator[Stored]:
     colors = image.palette.colors
-    if len(colors) >= LEAST_ENTRIES_FOR_GREY and Stored.of_pixels(colors[None], color).is_grey:
+    may_pay = is_opaque(colors) or colors.size > GREY_ALPHA_PALETTE_SHARE * indexed_bytes
+    if len(colors) >= LEAST_ENTRIES_FOR_GREY and may_pay and Stored.of_pixels(colors[None], color).is_grey:
         yield Stored.of_pixels(image.to_array(), color)
 
 

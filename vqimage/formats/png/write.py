@@ -9,7 +9,7 @@ import numpy as np
 from vqimage.animation.frames import Subframe
 from vqimage.formats.base import CodingEffort
 from vqimage.formats.picture import Picture
-from vqimage.formats.png.arrangements import as_grey, in_other_orders
+from vqimage.formats.png.arrangements import as_grey, in_another_order
 from vqimage.formats.png.chunks import ANIMATION_CONTROL, FRAME_CONTROL, HEADER, Chunk, palette_chunks, png_file
 from vqimage.formats.png.deflate_writer import zlib_stream
 from vqimage.formats.png.parse import NO_HINTS, hints_from, parse
@@ -36,8 +36,8 @@ def write_png(subframes: Iterable[Subframe], picture: Picture, effort: CodingEff
     chunks = [*picture.tags.color, *picture.tags.resolution, *picture.tags.private, *palette_chunks(palette.colors)]
     if picture.count == 1:
         others = chain(
-            in_other_orders(first.image) if first.any_order and not first.tokens else (),
-            as_grey(first.image, picture.tags.color) if first.any_color_type else (),
+            in_another_order(first.image) if first.any_order and not first.tokens else (),
+            as_grey(first.image, picture.tags.color, len(stream)) if first.any_color_type else (),
         )
         files = (write_stored(stored._replace(color=picture.tags.color), picture, effort) for stored in others)
         return min([png_file(header, [*chunks, (b"IDAT", stream)]), *files], key=len)
