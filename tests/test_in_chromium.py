@@ -18,16 +18,6 @@ BLOCK, MOST_MEAN_GAP, MOST_BLOCK_GAP = 16, 2.5, 32
 EXEMPT = ("piped-frames.bin", "piped.apng", "index-past-palette.png")
 
 
-def seen(pixels):
-    """Each block's mean colour and alpha."""
-    pixels = pixels * np.where(np.arange(4) < 3, pixels[..., 3:] / np.float32(255), 1)
-    for axis in (0, 1):
-        pixels = np.stack(
-            [part.mean(axis) for part in np.array_split(pixels, -(-pixels.shape[axis] // BLOCK), axis)], axis
-        )
-    return pixels
-
-
 def shown_at(played, moment):
     ends = np.cumsum([100 if time <= 10 else time for time in played.milliseconds])
     return played.frames[min(np.searchsorted(ends, moment), len(ends) - 1)]
@@ -40,12 +30,12 @@ def fault(browser, data):
         result = compress(data).data
     except FileError:  # Refusals have tests of their own.
         return None
-    before, after = play(browser, data, MOST_FRAMES), play(browser, result, MOST_FRAMES)
-    if before.frames[0].shape != after.frames[0].shape or (read(data).count > 1 and before.plays != after.plays):
+    before, after = play(browser, data, MOST_FRAMES, BLOCK), play(browser, result, MOST_FRAMES, BLOCK)
+    if before.size != after.size or (read(data).count > 1 and before.plays != after.plays):
         return "size or plays"
     times = np.array([100 if time <= 10 else time for time in before.milliseconds])
     for moment, frame in zip(times.cumsum() - times / 2, before.frames, strict=True):
-        gaps = np.abs(seen(frame) - seen(shown_at(after, moment)))
+        gaps = np.abs(frame - shown_at(after, moment))
         if gaps.mean() > MOST_MEAN_GAP or np.percentile(gaps, 99) > MOST_BLOCK_GAP:
             return f"at {moment:.0f} ms, off by {gaps.mean():.1f} on average and {gaps.max():.0f} at most"
     return None

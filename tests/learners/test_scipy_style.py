@@ -20,7 +20,10 @@ def test_distortion_is_the_mean_distance_and_near_scipys(size):
 @pytest.mark.parametrize("points", [POINTS, POINTS[:, 0], POINTS.astype(np.float32)], ids=["rows", "flat", "float32"])
 def test_from_a_guess_the_result_is_scipys(points, thresh):
     guess = points[:5].copy()
-    for ours, theirs in zip(kmeans(points, guess, 20, thresh), scipy_vq.kmeans(points, guess, 20, thresh), strict=True):
+    book, distortion = scipy_vq.kmeans(points, guess, 20, thresh)
+    # Before 1.18, SciPy gives the distortion of the last round but one.
+    expected = book, scipy_vq.vq(points, book)[1].mean(dtype=distortion.dtype)
+    for ours, theirs in zip(kmeans(points, guess, 20, thresh), expected, strict=True):
         assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
         assert np.allclose(ours, theirs, atol=1e-4)
     assert np.array_equal(guess, points[:5])

@@ -21,8 +21,6 @@ RIFF_HEADER_BYTES = 12
 MOST_PLAYS = 0xFFFF
 # Browsers show a briefer frame for 100 ms.
 BRIEFEST_MILLISECONDS = 11
-# libwebp's slowest settings take ten times as long, which a still of so few pixels can afford.
-SLOWEST, SMALL_PIXELS = (6, 100), 1 << 16
 # Slower settings take ten times as long over an animation, for a hundredth of its bytes.
 SLOWEST_FOR_FRAMES = (4, 75)
 XMP_KEYWORD = b"XML:com.adobe.xmp\0\0\0\0\0"
@@ -86,8 +84,7 @@ def _coded(pixels: Bytes, effort: CodingEffort, *, still: bool) -> bytes:
     from PIL.Image import fromarray
 
     file = io.BytesIO()
-    small = pixels[..., 0].size <= SMALL_PIXELS
-    method, quality = SLOWEST if small and still else effort.webp if still else min(effort.webp, SLOWEST_FOR_FRAMES)
+    method, quality = effort.webp if still else min(effort.webp, SLOWEST_FOR_FRAMES)
     fromarray(pixels).save(file, "WEBP", lossless=True, exact=True, method=method, quality=quality)
     return file.getvalue()[RIFF_HEADER_BYTES:]
 

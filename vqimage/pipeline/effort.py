@@ -33,7 +33,7 @@ CODINGS = (
     CodingEffort(NARROWEST, ParseEffort(depth=2), webp=(2, 50), deflate_bytes=1 << 10),
     CodingEffort(NARROW, ParseEffort(depth=3), webp=(6, 90), deflate_bytes=1 << 13),
     CodingEffort(USUAL, ParseEffort(depth=4), webp=(5, 100), deflate_bytes=1 << 16),
-    CodingEffort(WIDE, ParseEffort(depth=24, passes=3, again=True), webp=(6, 100), deflate_bytes=1 << 21),
+    CodingEffort(WIDE, ParseEffort(depth=24, passes=3, again=True), webp=(5, 100), deflate_bytes=1 << 21),
     CodingEffort(WIDEST, ParseEffort(depth=64, passes=5, again=True), webp=(6, 100), deflate_bytes=1 << 25),
 )
 PRESETS = (

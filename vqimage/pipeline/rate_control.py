@@ -41,7 +41,7 @@ DITHER_FROM = 4
 PALETTE_POWER = 0.6
 # Past this tolerance, λ works on edges too, with no diffusion unless this share of the tiles are soft.
 EDGES_TRADE_FROM, DIFFUSED_SOFT_SHARE = 4, 0.4
-# Past this tolerance of its own, a palette is not repaired, so that the smallest sizes can be met.
+# Past this tolerance of its own, a palette is not repaired and spares no flat colour, so that the smallest sizes can be met.
 FEWEST_FROM = 500
 # No palette holds a picture that is this soft and has so many colours for each entry.
 PHOTO_SOFT_SHARE, PHOTO_COLORS = 0.75, 80
@@ -228,8 +228,9 @@ class _Control:
     def _fitted(self, tolerance: float) -> tuple[Fitter, Fit]:
         histogram, soft, raised = self.encoder.histogram, self.encoder.tile_map.soft, max(tolerance, 1)
         soft_weight = min(max(np.count_nonzero(soft) / SOFT_TILES, 1), MOST_SOFT_WEIGHT) * raised**SOFT_POWER
-        # No tolerance makes a tinted background look right.
-        fitter = Fitter(self._tiles.weighted(soft, soft_weight, flat_weight=raised), histogram, self.options)
+        # A tinted background looks wrong at any tolerance.
+        flat_weight = raised if tolerance < FEWEST_FROM else 1
+        fitter = Fitter(self._tiles.weighted(soft, soft_weight, flat_weight), histogram, self.options)
         least, most = len(self.options.keep) + 1 + histogram.transparent, self.options.most_colors
         largest, bound = min(max(int(most * MOST_SIZE_SHARE), least), most), LOCAL_BOUND * tolerance
         guess = round(FIRST_SHARE * len(self._tiles.colors) ** FIRST_POWER / tolerance**0.5)

@@ -39,13 +39,20 @@ def evenness(pixels: Bytes) -> Floats:
 def error_weights(smooth: Floats) -> Floats:
     """For each square: the weights of the diffused error, of streaks and of grain. Roots are the same on every CPU."""
     root = np.sqrt(np.sqrt(smooth))
-    rank = int(smooth.size * (1 - SMOOTHEST_SHARE))
-    among_smoothest = np.square(np.square(np.minimum(smooth / np.partition(smooth, rank, axis=None)[rank], 1)))
+    busy = _without_flat(smooth)
+    rank = int(busy.size * (1 - SMOOTHEST_SHARE))
+    among_smoothest = np.square(np.square(np.minimum(smooth / np.partition(busy, rank)[rank], 1)))
     return np.dstack([root, smooth, GRAIN_WEIGHT * among_smoothest * smooth / root])
 
 
 def strip_masking(smooth: Floats) -> float:
     """How much of a strip's error is hidden, up to 1."""
     # Rounded, because how NumPy sums depends on the CPU.
-    share = min(round(float(smooth.mean(dtype=float)), 3) / BUSY_SMOOTHNESS, 1)
+    share = min(round(float(_without_flat(smooth).mean(dtype=float)), 3) / BUSY_SMOOTHNESS, 1)
     return float(max(share, LEAST_MASKING) ** BUSY_POWER)
+
+
+def _without_flat(smooth: Floats) -> Floats:
+    """So that flat padding buys no error."""
+    busy: Floats = smooth[smooth < 1]
+    return busy if busy.size else smooth.ravel()
