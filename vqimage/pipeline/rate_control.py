@@ -41,7 +41,7 @@ DITHER_FROM = 4
 PALETTE_POWER = 0.6
 # Past this tolerance, λ works on edges too, with no diffusion unless this share of the tiles are soft.
 EDGES_TRADE_FROM, DIFFUSED_SOFT_SHARE = 4, 0.4
-# Past this tolerance of its own, a palette is not repaired and spares no flat colour, so that the smallest sizes can be met.
+# Past this tolerance of its own, a palette is not repaired and spares no flat colour, to reach the smallest sizes.
 FEWEST_FROM = 500
 # No palette holds a picture that is this soft and has so many colours for each entry.
 PHOTO_SOFT_SHARE, PHOTO_COLORS = 0.75, 80

@@ -57,7 +57,7 @@ def block_roughness(pixels: cython.const[cython.uint][:, ::1]) -> Floats:
                 light: cython.p_int = cython.address(lights[y, 1])
                 for x in range(width):
                     light[x] = _light(row[x])
-                light[-1] = light[0]
+                lights[y, 0] = light[0]
                 for x in range(width, width + 4):
                     light[x] = light[width - 1]
             for x in range(width + 3):

@@ -49,9 +49,11 @@ def best_cuts(running: cython.const[cython.longlong][:, ::1]) -> tuple[list[int]
                 bits += _code_bits(before + LENGTH_SYMBOLS, after + LENGTH_SYMBOLS, DISTANCE_SYMBOLS)
                 if start == 0 or bits < least[end]:
                     least[end], starts[end] = bits, start
-    cuts = [running.shape[0] - 1]
-    while cuts[0]:
-        cuts.insert(0, starts[cuts[0]])
+    end = running.shape[0] - 1
+    cuts = [end]
+    while end:
+        end = starts[end]
+        cuts.insert(0, end)
     return cuts, least[running.shape[0] - 1]
 
 

@@ -131,11 +131,12 @@ class _Finder:
             return
         self.latest[distance, 0], self.latest[distance, 1] = repeat.start, repeat.end
         self.farthest = max(self.farthest, repeat.end)
-        row: cython.p_int = cython.address(self.repeats[self.count, 0])
-        while row > cython.address(self.repeats[0, 0]) and row[-3] > repeat.start:
-            row[0], row[1], row[2] = row[-3], row[-2], row[-1]
-            row -= 3
-        row[0], row[1], row[2] = repeat.start, repeat.end, distance
+        rows: cython.p_int = cython.address(self.repeats[0, 0])
+        at: cython.Py_ssize_t = 3 * self.count
+        while at and rows[at - 3] > repeat.start:
+            rows[at], rows[at + 1], rows[at + 2] = rows[at - 3], rows[at - 2], rows[at - 1]
+            at -= 3
+        rows[at], rows[at + 1], rows[at + 2] = repeat.start, repeat.end, distance
         self.count += 1
 
     @cython.cfunc
