@@ -41,7 +41,11 @@ DIRECTIVES = {
 
 
 class BuildKernels(build_ext):
-    """Gives each extension the flags of the compiler in use."""
+    """Builds on all cores, with the flags of the compiler in use."""
+
+    def finalize_options(self):
+        super().finalize_options()
+        self.parallel = os.cpu_count()  # As an option, it would not reach an editable install.
 
     def build_extension(self, extension):
         family = "msvc" if self.compiler.compiler_type == "msvc" else "unix"
@@ -78,5 +82,5 @@ if not CHECKED and sysconfig.get_platform().endswith(("x86_64", "amd64")):
 setup(
     ext_modules=extensions,
     cmdclass={"build_ext": BuildKernels},
-    options={"build": {"build_base": BUILD.as_posix()}, "build_ext": {"parallel": os.cpu_count()}},
+    options={"build": {"build_base": BUILD.as_posix()}},
 )

@@ -51,7 +51,7 @@ def browser():
     chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (chromium and driver):
         pytest.skip("needs chromium and chromedriver")
-    webdriver = pytest.importorskip("selenium.webdriver")
+    from selenium import webdriver
 
     options = webdriver.ChromeOptions()
     options.binary_location = chromium

@@ -157,7 +157,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return np.ones(len(self.classes_))
         if self.class_weight == "balanced":
             totals = sums_by(classes, counts)
-            return totals.mean() / np.where(totals > 0, totals, np.inf)
+            return np.asarray(totals.mean() / np.where(totals > 0, totals, np.inf))
         if not isinstance(self.class_weight, Mapping):
             raise ValueError(f'class_weight must be "balanced", a dict or None, not {self.class_weight!r}')
         given = compute_class_weight(dict(self.class_weight), classes=self.classes_, y=self.classes_)

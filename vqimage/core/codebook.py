@@ -81,7 +81,7 @@ class CodeBook:
             part = self.part(members)
             found, gaps = part.nearest(rows) if k == 1 else part.neighbors(rows, min(k, len(part)))
             codes, distances = np.column_stack([codes, members[found]]), np.column_stack([distances, gaps])
-            best = np.lexsort([codes, distances])[:, :k]
+            best = np.lexsort((codes, distances))[:, :k]
             codes, distances = np.take_along_axis(codes, best, 1), np.take_along_axis(distances, best, 1)
         return codes, distances
 

@@ -49,5 +49,5 @@ def is_same(result: Picture, original: Picture) -> bool:
 
 def _looks(picture: Picture) -> list[int]:
     """A checksum for each frame that differs from the one before."""
-    sums = (zlib.crc32(frame.pixels * (frame.pixels[..., 3:] > 0)) for frame in picture.frames())
+    sums = (zlib.crc32((frame.pixels * (frame.pixels[..., 3:] > 0)).data) for frame in picture.frames())
     return [checksum for checksum, _ in groupby(sums)]

@@ -91,7 +91,7 @@ class Layout(NamedTuple):
         """The samples that stand for a transparent pixel."""
         if self.color_type not in (GREY, RGB) or len(self.transparency) != 2 * CHANNELS[self.color_type]:
             return b""
-        return (np.frombuffer(self.transparency, ">u2") & ((1 << self.depth) - 1)).astype(">u2").tobytes()
+        return bytes((np.frombuffer(self.transparency, ">u2") & ((1 << self.depth) - 1)).astype(">u2").data)
 
     def colors(self, least: int = 0) -> Bytes:
         """The palette as RGBA, filled up to `least` entries with opaque black, which an index past its end means."""
