@@ -11,8 +11,11 @@ from benchmarks.workshop import in_turn, table
 FEATURES = {
     **{f"`compress`, effort {effort}": partial(vqimage.compress, effort=effort) for effort in range(1, 6)},
     "`compress`, GIF": partial(vqimage.compress, format="gif"),
+    "`compress`, WebP": partial(vqimage.compress, format="webp"),
+    "`compress`, lossless": partial(vqimage.compress, lossless=True),
     "`compress`, 16 colours": partial(vqimage.compress, colors=16),
     "`compress`, quality 70": partial(vqimage.compress, quality=70),
+    "`compress`, quality 85": partial(vqimage.compress, quality=85),
     "`compress`, a bit a pixel": lambda pixels: vqimage.compress(pixels, max_size=max(pixels.size // 32, 400)),
     **{
         f"`quantize`, {method}": partial(vqimage.quantize, method=method)
@@ -20,6 +23,7 @@ FEATURES = {
     },
     **{f"`quantize`, {kind}": partial(vqimage.quantize, dither=kind) for kind in ("none", "atkinson", "blue-noise")},
     "`build_palette`": vqimage.build_palette,
+    "`build_palette`, distinct": partial(vqimage.build_palette, colors=8, space="distinct"),
 }
 
 
