@@ -69,7 +69,7 @@ MOST_ANIMATED_LAMBDA = 500
 
 LEAST_TOLERANCE, MOST_TOLERANCE = 1 / 500, 1_000_000
 # For a quality, a still's tolerance is at most ((100 − quality) / LOCAL_LOSS) ** LOCAL_POWER, and need not be under 1.
-LOCAL_LOSS, LOCAL_POWER = 10, 3.0
+LOCAL_LOSS, LOCAL_POWER = 10, 4.0
 # Flat padding shrinks 100 − score about as (the share of busy tiles) ** DILUTION_POWER.
 DILUTION_POWER = 0.22
 # What a photo typically loses at a tolerance of 1, and how the logarithms of that and of size change with its own.
@@ -104,7 +104,7 @@ def by_default(encoder: Encoder) -> Encoded:
 
 def smallest_with(quality: float, encoder: Encoder) -> Trial:
     """The smallest file found that scores at least `quality`, or else the one that scores highest."""
-    control, loss = _Control(encoder), 100.01 - quality
+    control, loss = _Control(encoder, spares_edges=True), 100.01 - quality
     if quality == 100 and (lossless := encoder.lossless()):
         return Trial(lossless, encoder)
     moves = encoder.picture.count > 1 and encoder.options.dither.trades_bits
@@ -146,8 +146,9 @@ def best_within(max_size: int, encoder: Encoder) -> Trial:
 class _Control:
     """Encodes one picture at any tolerance."""
 
-    def __init__(self, encoder: Encoder) -> None:
-        self.encoder, self.options = encoder, encoder.options
+    def __init__(self, encoder: Encoder, *, spares_edges: bool = False) -> None:
+        """With `spares_edges`, sharp tiles keep their bound at any tolerance. Only a size may demand more of them."""
+        self.encoder, self.options, self.spares_edges = encoder, encoder.options, spares_edges
         self._with_size = {self.options.most_colors: encoder}
 
     def search(self, slack: Callable[[Trial, float], float], enough: float, start: float, most: float) -> list[Trial]:
@@ -183,7 +184,7 @@ class _Control:
         palette_tolerance = min(tolerance, tolerance**PALETTE_POWER)
         fitter, fit = self._fitted(palette_tolerance)
         encoder, remapper, (busy, free, _) = self.encoder, fitter.remapper(fit), self.encoder.tile_map
-        if tolerance > EDGES_TRADE_FROM:
+        if tolerance > EDGES_TRADE_FROM and not self.spares_edges:
             if free.sum() < DIFFUSED_SOFT_SHARE * busy.sum():
                 encoder = replace(encoder, options=self.options._replace(dither=Dither(strength=0)))
             free = np.ones_like(free)

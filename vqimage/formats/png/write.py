@@ -7,6 +7,7 @@ import deflate
 import numpy as np
 
 from vqimage.animation.frames import Subframe
+from vqimage.core.arrays import Bytes
 from vqimage.formats.base import CodingEffort
 from vqimage.formats.picture import Picture
 from vqimage.formats.png.arrangements import as_grey, in_another_order
@@ -19,6 +20,8 @@ from vqimage.formats.png.true_color import packed_rows, write_stored
 REPLACE, DRAW_OVER = 0, 1
 # Where tokens cover so many bytes each, it is quick to parse again, and matches that run across rows are found.
 LONG_MATCHES = 16
+# A larger image is parsed at both depths only if a quick trial finds their sizes within this ratio.
+BOTH_DEPTHS_PIXELS, CLOSE_DEPTHS = 1 << 18, 1.08
 
 
 def write_png(subframes: Iterable[Subframe], picture: Picture, effort: CodingEffort) -> bytes:
@@ -29,6 +32,8 @@ def write_png(subframes: Iterable[Subframe], picture: Picture, effort: CodingEff
     least_depth = next(depth for depth in DEPTHS[INDEXED] if len(palette) <= 1 << depth)
     # ffmpeg cannot draw one frame over another at fewer than 8 bits.
     depths = {8} if picture.count > 1 and palette.transparent_entry is not None else {least_depth, 8}
+    if len(depths) > 1 and first.image.indices.size > BOTH_DEPTHS_PIXELS and not first.tokens:
+        depths = _promising(first.image.indices, depths)
     stream, depth = min(
         ((_stream(first, depth, effort), depth) for depth in sorted(depths)), key=lambda form: len(form[0])
     )
@@ -51,6 +56,11 @@ def write_png(subframes: Iterable[Subframe], picture: Picture, effort: CodingEff
         else:
             frames.append((b"fdAT", next(numbers).to_bytes(4) + _stream(subframe, depth, effort)))
     return png_file(header, [*chunks, (b"acTL", ANIMATION_CONTROL.pack(len(frames) // 2, picture.plays)), *frames])
+
+
+def _promising(indices: Bytes, depths: set[int]) -> set[int]:
+    sizes = {depth: len(deflate.zlib_compress(packed_rows(indices, depth), 1)) for depth in depths}
+    return {depth for depth in depths if sizes[depth] <= CLOSE_DEPTHS * min(sizes.values())}
 
 
 def _frame_control(number: int, subframe: Subframe) -> bytes:
