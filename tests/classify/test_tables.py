@@ -198,3 +198,11 @@ def test_an_index_beside_one_feature_is_left_out(read, label):
 def test_columns_of_one_name_are_told_apart(read):
     columns = read("x,x,y,class\n1,2,3,a\n4,5,6,b\n").for_training()[2]
     assert list(map(columns.name, columns.features)) == ["x (column 1)", "x (column 2)", "y"]
+
+
+def test_dummies_at_the_end_are_not_taken_for_the_labels(tmp_path):
+    rows = (f"{20.5 + row % 17},{row % 3 // 2},{row % 2 == 0},{row % 2 == 1}" for row in range(40))
+    (tmp_path / "table.csv").write_text("\n".join(["age,survived,sex_female,sex_male", *rows]))
+    table = Table.read(tmp_path / "table.csv")
+    table.for_training(None, ())
+    assert "the labels are in column 2 ('survived')" in table.notes

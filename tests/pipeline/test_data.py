@@ -174,3 +174,8 @@ def test_a_full_colour_result_does_not_hold_what_was_erased():
     result = compress(saved(cut_out(), "TIFF"), quality=99.9)
     pixels = decoded(result.data)
     assert result.colors is None and len(np.unique(pixels[pixels[..., 3] == 0], axis=0)) == 1
+
+
+def test_data_that_the_format_asked_for_cannot_hold_is_named_and_gets_no_score():
+    result = compress(np.arange(48, dtype=np.uint16).reshape(6, 8), format="webp", quality=90)
+    assert result.score is None and "WebP cannot hold it" in result.note

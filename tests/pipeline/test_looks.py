@@ -89,3 +89,14 @@ def test_exact_greys_need_no_palette_unless_one_is_asked_for():
     greys = photo(40, 60)[..., [1, 1, 1]]
     assert [opened(compress(greys, colors).data).mode for colors in (None, 256)] == ["L", "P"]
     assert np.array_equal(decoded(compress(greys).data), rgba(greys))
+
+
+@pytest.mark.parametrize("drawing", [drawings.screenshot, drawings.chart, drawings.window])
+def test_a_second_run_finds_nothing(drawing):
+    assert compress(compress(drawing()).data).kept
+
+
+def test_a_tight_size_keeps_the_backgrounds():
+    source = drawings.screenshot()
+    result = errors(source, max_size=len(compress(source).data) * 2 // 5)
+    assert not np.median(result[:, :120], axis=(0, 1)).any() and not np.median(result[:, 120:], axis=(0, 1)).any()

@@ -20,7 +20,7 @@ from vqimage.remap.rate_distortion import RateDistortion
 from vqimage.remap.remapper import FREE, PreviousFrame, Remapper, strips
 
 
-class Look(NamedTuple):
+class ErrorModel(NamedTuple):
     """What an error costs."""
 
     diffusion: Diffusion
@@ -37,13 +37,13 @@ class Look(NamedTuple):
         return Weights(light, light * (self.color[0] + self.color[1] * smooth), factors)
 
 
-STILL = Look(
+STILL = ErrorModel(
     Diffusion(light=(0.55, 0.08, 0.12, 0.0, 0.03), color=(0.5, 0.08, 0.1, 0.04, 0)),
     Tuning(beam=6, slack=7, outlier_weight=0.09, red_to_blue=1, worth_share=1),
     masking=(1, 0),
     color=(1, 0),
 )
-MOVING = Look(
+MOVING = ErrorModel(
     Diffusion(light=(0.28, 0.16, 0.18, 0.08, 0.03), color=(0.37, 0.14, 0.11, 0.07, 0)),
     Tuning(beam=4, slack=5, outlier_weight=0.07, red_to_blue=1.1, worth_share=0.8),
     masking=(0.5, 0.65),
@@ -68,7 +68,7 @@ def remap(
     pixels: Bytes, remapper: Remapper, rate: RateDistortion, effort: CodingEffort, previous: PreviousFrame | None
 ) -> Subframe:
     needed = previous.needed if previous else None
-    look = STILL if needed is None else MOVING
+    model = STILL if needed is None else MOVING
     indices = np.empty(pixels.shape[:2], np.uint8)
     starts = remapper.entries_by_distance[:, :NEAR_STARTS]
     if needed is not None and remapper.transparent_entry != FREE:
@@ -77,10 +77,10 @@ def remap(
     factors = previous.weights if previous else None
 
     def parse(strip: slice) -> Integers:
-        shares = look.diffusion.shares * rate.dither_strength
+        shares = model.diffusion.shares * rate.dither_strength
         state = remapper.state(pixels, strip, shares, previous, rate.tolerance)
-        weights = look.weights(pixels[strip], rate.lambda_, None if factors is None else factors[strip])
-        return lzw_kernel.map_strip(state, weights, starts, look.search, index_bits, indices[strip])
+        weights = model.weights(pixels[strip], rate.lambda_, None if factors is None else factors[strip])
+        return lzw_kernel.map_strip(state, weights, starts, model.search, index_bits, indices[strip])
 
     tokens = in_parallel(parse, strips(pixels) if needed is None else _frame_strips(needed))
     return Subframe(IndexedImage(indices, remapper.palette), tokens)
