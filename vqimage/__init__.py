@@ -26,7 +26,7 @@ _HOMES = {
     "Outcome": "batch.running",
     "compress_many": "batch.running",
     "Compressed": "pipeline.compress",
-    "TargetError": "pipeline.compress",
+    "TargetError": "core.errors",
     "compress": "pipeline.compress",
     "build_palette": "pipeline.build_palette",
     "quantize": "pipeline.quantize",
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from vqimage.comparison.measuring import compare as compare
     from vqimage.core.codebook import CodeBook as CodeBook
     from vqimage.core.errors import FileError as FileError
+    from vqimage.core.errors import TargetError as TargetError
     from vqimage.core.search import vq as vq
     from vqimage.files.animations import Animation as Animation
     from vqimage.files.palette_files import load_palette as load_palette
@@ -55,7 +56,6 @@ if TYPE_CHECKING:
     from vqimage.palette.palette import Palette as Palette
     from vqimage.pipeline.build_palette import build_palette as build_palette
     from vqimage.pipeline.compress import Compressed as Compressed
-    from vqimage.pipeline.compress import TargetError as TargetError
     from vqimage.pipeline.compress import compress as compress
     from vqimage.pipeline.quantize import quantize as quantize
     from vqimage.remap.dither import Dither as Dither

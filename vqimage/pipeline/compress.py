@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from vqimage.core.errors import TargetError as TargetError
+from vqimage.core.errors import TargetError
 from vqimage.files import profiles
 from vqimage.files.atomic import write_atomically
 from vqimage.files.sources import Source, read
