@@ -96,6 +96,8 @@ def run(
     """Each job's outcome, as it finishes."""
     require_whole(jobs := thread_count() if jobs is None else jobs, "jobs", 1)
     pool = executor or ThreadPoolExecutor(jobs)
+    # One more waits its turn in a pool of our own, so that no worker idles while a result is written.
+    most_flying = jobs + (executor is None)
     flying: dict[Future[tuple[Compressed, float]], _Started] = {}
 
     def land() -> Iterator[tuple[Job, Outcome]]:
@@ -109,7 +111,7 @@ def run(
 
     try:
         for job in planned:
-            while len(flying) >= jobs:
+            while len(flying) >= most_flying:
                 yield from land()
             try:
                 started = _start(job, task, force=force, counts_pixels=executor is None)

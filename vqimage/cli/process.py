@@ -8,11 +8,14 @@ import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
+# Once it has freed a block this large, glibc reuses smaller ones, and stops asking the system for fresh pages.
+REUSED_BYTES = 4 << 20
 
 def run_and_exit(command: Callable[[], object]) -> NoReturn:
     # Start-up is most of a small job. BLAS would start threads that we never use, and importing makes no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
+    bytes(REUSED_BYTES)
     os.environ["VQIMAGE_OWN_PROCESS"] = str(os.getpid())  # So Pillow's global limit is ours to lift.
     warnings.filterwarnings("ignore", module="PIL")  # What matters of them comes as an error.
     _mend_streams()

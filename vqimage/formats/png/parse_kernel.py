@@ -188,7 +188,7 @@ class _Path:
         for slot in range(self.open_count):
             end: cython.int = min(self.open_ends[slot], position + LONGEST_MATCH)
             while reached < end:
-                while later < last and self.repeats[later, 0] <= reached:
+                while later < last and (self.repeats[later, 0] <= reached or self.repeats[later, 1] <= end):
                     later += 1
                 reached = min(self.repeats[later, 0], end) if later < last else end
                 value: cython.int = FIRST_LENGTH_VALUE + reached - position
