@@ -88,7 +88,6 @@ class _Finder:
         ends: cython.p_int = cython.address(self.run_starts[1])
         position: cython.int = ends[run] - 1
         covered: Span = Span(position, position + 2)
-        longest: cython.int = 0
         tried: cython.int = 1
         key: cython.uint = (data[position] << 8 | data[position + 1]) * GOLDEN_RATIO
         keyed: cython.int = run + 1
@@ -106,13 +105,21 @@ class _Finder:
                 candidate = self.prev[chain, candidate]
                 if distance > tried:
                     tried, left = distance, left - 1
+                    if not (self._repeats_at(covered.end, distance) | self._repeats_at(covered.start - 1, distance)):
+                        continue
                     known: cython.bint = self.latest[distance, 1] > position
                     repeat: Span = self._around(position, distance)
-                    if repeat.start < covered.start or repeat.end > covered.end or repeat.end - repeat.start > longest:
+                    if repeat.start < covered.start or repeat.end > covered.end:
                         covered = Span(min(covered.start, repeat.start), max(covered.end, repeat.end))
-                        longest = max(longest, repeat.end - repeat.start)
                         if not known:
                             self.add(repeat, distance)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _repeats_at(self, position: cython.int, distance: cython.int) -> cython.bint:
+        return distance <= position < self.data.shape[0] and self.data[position] == self.data[position - distance]
 
     @cython.cfunc
     @cython.inline
