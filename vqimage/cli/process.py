@@ -11,6 +11,7 @@ from typing import NoReturn
 # Once it has freed a block this large, glibc reuses smaller ones, and stops asking the system for fresh pages.
 REUSED_BYTES = 4 << 20
 
+
 def run_and_exit(command: Callable[[], object]) -> NoReturn:
     # Start-up is most of a small job. BLAS would start threads that we never use, and importing makes no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -22,8 +22,9 @@ def unpacked(colors: Integers) -> Bytes:
 
 
 def union(*colors: Integers) -> Integers:
-    """The distinct ones among a few packed colours, sorted. `np.unique` would take 5 ms to import `numpy.ma`."""
-    return np.array(sorted(set(np.concatenate(colors).tolist())), np.uint32)
+    """The distinct ones among packed colours, sorted. `np.unique` would take 5 ms to import `numpy.ma`."""
+    every = np.sort(np.concatenate(colors).astype(np.uint32))
+    return np.append(every[:1], every[1:][every[1:] != every[:-1]])
 
 
 def is_opaque(pixels: Bytes) -> bool:

@@ -17,7 +17,7 @@ class MatchSearch(NamedTuple):
     """How widely remapping looks for LZ77 matches."""
 
     groups: tuple[int, int, int, int, int, int] = (0, 0, 0, 0, 0, 0)
-    """The group of lanes for runs, for nearby pixels, and for each of the four hash tables."""
+    """The group of lanes for runs, for nearby pixels, and for each of the four hash tables, or −1 to do without one."""
     depth: int = 1
     """Candidates for each pixel from each hash table."""
     neighbours: int = 1

@@ -42,7 +42,7 @@ class Tiles(NamedTuple):
         codes, (firsts, _) = numbered(tiles.reshape(-1))
         colors, codes = tiles.reshape(-1)[firsts], codes.reshape(tiles.shape)
         points = space_named("perceptual").points(unpacked(colors)).astype(np.float32)
-        masks = visibility_kernel.masks_of(codes, points)
+        masks = visibility_kernel.masks_of(codes, over_grounds(points))
         masks[len(numbers) :] *= np.minimum(flat_areas / FLAT_PIXELS, MOST_FLAT_WEIGHT)[:, None]
         return cls(numbers, colors, points, codes, masks)
 
@@ -55,7 +55,7 @@ class Tiles(NamedTuple):
 
     def errors(self, shown: Floats) -> Floats:
         """Of each tile, if each colour is shown as that point."""
-        return visibility_kernel.tile_errors(self.codes, (shown - self.points).astype(np.float32), self.masks)
+        return visibility_kernel.tile_errors(self.codes, over_grounds(shown - self.points), self.masks)
 
     def mean(self, errors: Floats) -> float:
         """Over the busy tiles alone, so that flat padding buys no error."""
@@ -69,7 +69,14 @@ class Tiles(NamedTuple):
 
     def color_weights(self) -> Floats:
         """How much an error in each colour shows, in all."""
-        return visibility_kernel.pooled(self.codes, self.masks[:, :2].max(axis=1).astype(float), len(self.colors))[0]
+        return visibility_kernel.sums_by_code(self.codes, np.maximum(*self.masks.T[:2], dtype=float), len(self.colors))
 
     def worst_by_color(self, errors: Floats) -> Floats:
-        return visibility_kernel.pooled(self.codes, errors, len(self.colors))[1]
+        return visibility_kernel.largest_by_code(self.codes, errors, len(self.colors))
+
+
+def over_grounds(points: Floats) -> Floats:
+    """With the lightness over white and over black in place of lightness and transparency."""
+    rows = points.astype(np.float32)
+    rows[:, 1], rows[:, 3] = rows[:, 1] + rows[:, 3], rows[:, 1] - rows[:, 3]
+    return rows

@@ -1,14 +1,14 @@
 # mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """How visible the error in a tile is. `visibility.py` has the model.
 
-A tile's pixels are codes, which index rows of four channels. Here the channels become X, lightness over white, B, and
-lightness over black.
+A tile's pixels are codes, which index rows of four channels: X, lightness over white, B, and lightness over black.
 """
 
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.vqimage.metrics.tile_sizes import AREA, CHANNELS, SIDE
+from cython.cimports.libc.string import memcpy
+from cython.cimports.vqimage.metrics.tile_sizes import AREA, CHANNELS, SIDE, SUM_PARTS
 
 from vqimage.core.arrays import Floats
 
@@ -60,21 +60,36 @@ def tile_errors(
     return result
 
 
-def pooled(
+def sums_by_code(
     codes: cython.const[cython.int][:, ::1], values: cython.const[cython.double][::1], size: int
-) -> tuple[Floats, Floats]:
-    """For each code: the sum of the values of its pixels' tiles, and the largest."""
-    result = np.zeros((size, 2))
-    pools: cython.double[:, ::1] = result
+) -> Floats:
+    """For each code, the sum of the values of its pixels' tiles."""
+    parts = np.zeros((size, SUM_PARTS))  # So that a run of one code need not wait for its own sum.
+    sums: cython.double[:, ::1] = parts
+    tile: cython.Py_ssize_t
+    pixel: cython.int
+    with cython.nogil:
+        for tile in range(codes.shape[0]):
+            value: cython.double = values[tile]
+            for pixel in range(AREA):
+                sums[codes[tile, pixel], pixel % SUM_PARTS] += value
+    return sum(parts.T)
+
+
+def largest_by_code(
+    codes: cython.const[cython.int][:, ::1], values: cython.const[cython.double][::1], size: int
+) -> Floats:
+    """For each code, the largest value of its pixels' tiles, or 0."""
+    result = np.zeros(size)
+    largest: cython.double[::1] = result
     tile: cython.Py_ssize_t
     pixel: cython.int
     with cython.nogil:
         for tile in range(codes.shape[0]):
             if values[tile]:
                 for pixel in range(AREA):
-                    pools[codes[tile, pixel], 0] += values[tile]
-                    pools[codes[tile, pixel], 1] = max(pools[codes[tile, pixel], 1], values[tile])
-    return result[:, 0], result[:, 1]
+                    largest[codes[tile, pixel]] = max(largest[codes[tile, pixel]], values[tile])
+    return result
 
 
 def tile_error(codes: cython.p_const_int, misses: cython.p_const_float, masks: cython.p_const_float) -> cython.float:
@@ -103,9 +118,7 @@ def _moments(codes: cython.p_const_int, values: cython.p_const_float, moments: c
     y: cython.int
     channel: cython.int
     for at in range(AREA):
-        value: cython.p_const_float = values + CHANNELS * codes[at]
-        plane[CHANNELS * at], plane[CHANNELS * at + 1] = value[0], value[1] + value[3]
-        plane[CHANNELS * at + 2], plane[CHANNELS * at + 3] = value[2], value[1] - value[3]
+        memcpy(plane + CHANNELS * at, values + CHANNELS * codes[at], CHANNELS * cython.sizeof(cython.float))
     for at in range(row):
         sums[at] = sums[row + at] = sums[2 * row + at] = 0
         for y in range(SIDE):

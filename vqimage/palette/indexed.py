@@ -67,9 +67,8 @@ class IndexedImage:
     def on(self, palette: Palette) -> IndexedImage:
         """The same picture on a palette that has all its colours, or a transparent entry for those that nobody sees."""
         entries = {color: entry for entry, color in reversed(list(enumerate(packed(palette.colors).tolist())))}
-        table = bytes(
-            entries.get(color, palette.transparent_entry) or 0 for color in packed(self.palette.colors).tolist()
-        )
+        unseen = palette.transparent_entry or 0
+        table = bytes([entries.get(color, unseen) for color in packed(self.palette.colors).tolist()])
         indices = np.frombuffer(bytearray(self.indices.tobytes()).translate(table.ljust(256)), np.uint8)
         return IndexedImage(indices.reshape(self.indices.shape), palette, self.profile)
 

@@ -7,17 +7,15 @@ from cython.cimports.vqimage.metrics.tile_sizes import AREA, CHANNELS
 from cython.cimports.vqimage.metrics.visibility_kernel import tile_error
 
 from vqimage.core.arrays import Floats, Integers
-from vqimage.metrics.visibility import Tiles
-
-ALPHA = cython.declare(cython.int, 3)
+from vqimage.metrics.visibility import Tiles, over_grounds
 
 
 def repair(tiles: Tiles, shown: Floats, worst_first: Integers, bound: cython.float, room: cython.int) -> list[int]:
     """Up to `room` of the tiles' colours which, as entries, bring the error of each tile given within the bound."""
     codes: cython.const[cython.int][:, ::1] = tiles.codes
     masks: cython.const[cython.float][:, ::1] = tiles.masks
-    points: cython.const[cython.float][:, ::1] = tiles.points
-    misses: cython.float[:, ::1] = (shown - tiles.points).astype(np.float32)
+    points: cython.const[cython.float][:, ::1] = over_grounds(tiles.points)
+    misses: cython.float[:, ::1] = over_grounds(shown - tiles.points)
     order: cython.const[cython.Py_ssize_t][::1] = worst_first
     added: cython.int[::1] = np.empty(room, np.intc)
     # How many of the added entries each colour has been tried against. That waits until a tile needs the colour.
@@ -82,8 +80,9 @@ def _most_helpful(tile: cython.p_const_int, points: cython.p_const_float, misses
 @cython.exceptval(check=False)
 def _gain(entry: cython.p_const_float, point: cython.p_const_float, miss: cython.p_const_float) -> cython.float:
     """By how much an entry lowers a colour's squared error. An opaque colour only takes an opaque entry."""
-    gain: cython.float = 0
+    gains = cython.declare(cython.float[CHANNELS])
     channel: cython.int
     for channel in range(CHANNELS):
-        gain += miss[channel] * miss[channel] - (entry[channel] - point[channel]) * (entry[channel] - point[channel])
-    return gain if point[ALPHA] or not entry[ALPHA] else 0
+        gains[channel] = miss[channel] * miss[channel] - (entry[channel] - point[channel]) * (entry[channel] - point[channel])
+    may_take: cython.bint = (point[1] != point[3]) | (entry[1] == entry[3])
+    return (gains[0] + gains[2] + (gains[1] + gains[3]) / 2) * may_take

@@ -27,6 +27,7 @@ class Effort(NamedTuple):
 NARROWEST = MatchSearch((0, 0, 0, 0, 0, 0), depth=1, neighbours=0, nearby=3)
 NARROW = NARROWEST._replace(groups=(0, 1, 0, 1, 1, 1))
 USUAL = NARROW._replace(neighbours=1)
+GRAPHIC = NARROWEST._replace(groups=(0, 0, -1, 0, 0, 0))
 WIDE = MatchSearch((0, 1, 2, 3, 3, 3), depth=4, neighbours=4, nearby=12)
 WIDEST = MatchSearch((0, 1, 2, 3, 4, 5), depth=24, neighbours=16, nearby=32)
 CODINGS = (
@@ -37,9 +38,9 @@ CODINGS = (
     CodingEffort(WIDEST, ParseEffort(depth=64, passes=5, again=True), webp=(6, 100), deflate_bytes=1 << 25),
 )
 PRESETS = (
-    Effort(1 << 15, 1 << 13, 3000, 1, CODINGS[0], NARROWEST, 1.0),
-    Effort(1 << 16, 1 << 14, 4000, 2, CODINGS[1], NARROWEST, 1.0),
-    Effort(1 << 17, 1 << 15, 6000, 4, CODINGS[2], NARROWEST, 1.0),
+    Effort(1 << 15, 1 << 13, 3000, 1, CODINGS[0], GRAPHIC, 1.0),
+    Effort(1 << 16, 1 << 14, 4000, 2, CODINGS[1], GRAPHIC, 1.0),
+    Effort(1 << 17, 1 << 15, 6000, 4, CODINGS[2], GRAPHIC, 1.0),
     Effort(1 << 19, 1 << 16, 32000, 10, CODINGS[3], WIDE, 1.1),
     Effort(1 << 20, 1 << 17, 40000, 30, CODINGS[4], WIDEST, 1.13),
 )

@@ -23,6 +23,7 @@ cdef class DiffusionState:
     cdef float[:, ::1] colors, targets, residuals
     cdef float[:, :, ::1] errors
     cdef int[::1] forced
+    cdef unsigned char[::1] idle
     cdef unsigned int[::1] memo
     cdef float memo_scale
 
@@ -31,5 +32,6 @@ cdef class DiffusionState:
     cdef int about_nearest(self, Py_ssize_t x, float one, float two, float three, float four) noexcept nogil
     cdef void settle(self, const unsigned char* chosen) noexcept nogil
     cdef void spread(self, int direction) noexcept nogil
+    cdef void _begin_block(self, Py_ssize_t block) noexcept nogil
     cdef void _find_forced(self) noexcept nogil
     cdef int _flat_entry(self, unsigned int color) noexcept nogil

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import cython
 import numpy as np
+from cython.cimports.libc.string import memset
 
 from vqimage.color import space_kernel
 from vqimage.core import grid_kernel
@@ -12,6 +13,8 @@ from vqimage.core.arrays import Bytes, Floats, Integers
 
 # Rows are longer than the image is wide, so that loops may look past the end.
 PADDING = 24
+# A block of so many pixels is idle, and costs little, if all of them are forced.
+BLOCK = cython.declare(cython.Py_ssize_t, 64)
 GOLDEN_RATIO = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
 MEMO_BITS = cython.declare(cython.int, 15)
 AXIS_MULTIPLIER = cython.declare(cython.int, 0x3D4D51)
@@ -57,6 +60,7 @@ class DiffusionState:
         self.residuals = np.zeros((4, self.width), np.float32)
         self.errors = np.zeros((2, 4, self.width + 4), np.float32)
         self.forced = np.empty(self.width, np.intc)
+        self.idle = np.empty(len(range(0, self.width, BLOCK)), np.uint8)
         self.memo, self.memo_scale = np.zeros(1 << MEMO_BITS, np.uint32), 1 / max(tolerance, 0.01)
 
     def hold(self, held: Integers, shown: Integers | None) -> None:
@@ -69,22 +73,17 @@ class DiffusionState:
     def begin(self, y: cython.Py_ssize_t) -> cython.void:
         self.y = y
         width: cython.Py_ssize_t = self.width
-        pixels: cython.p_const_uint = cython.address(self.pixels[y, 0])
-        self.converter.convert(pixels, width, cython.address(self.colors[0, 0]), self.colors.shape[1])
         if self.shows:
             self.converter.convert(
                 cython.address(self.shown[y, 0]), width, cython.address(self.shown_colors[0, 0]), width
             )
+        self._find_forced()
         x: cython.Py_ssize_t
         channel: cython.int
-        for channel in range(4):
-            colors: cython.p_float = cython.address(self.colors[channel, 0])
-            targets: cython.p_float = cython.address(self.targets[channel, 0])
-            errors: cython.p_float = cython.address(self.errors[y & 1, channel, 2])
-            for x in range(width):
-                targets[x] = colors[x] + errors[x]
-                errors[x] = 0
-        self._find_forced()
+        block: cython.Py_ssize_t
+        for block in range(self.idle.shape[0]):
+            self._begin_block(block)
+        memset(cython.address(self.errors[y & 1, 0, 0]), 0, self.errors.strides[0])
         for channel in range(4):
             for x in range(width, self.targets.shape[1]):
                 self.targets[channel, x] = self.targets[channel, width - 1]
@@ -125,18 +124,22 @@ class DiffusionState:
         """Find and spread the residuals of a row that was chosen as a whole."""
         carry = cython.declare(cython.float[4])
         ahead = cython.declare(cython.float[4])
+        block: cython.Py_ssize_t
         x: cython.Py_ssize_t
         channel: cython.int
         for channel in range(4):
             carry[channel], ahead[channel] = 0, self.shares[0, 3, channel]
-        for x in range(self.width):
-            free: cython.float = self.forced[x] < 0
-            kept: cython.bint = self.shows and chosen[x] == self.transparent_entry
-            for channel in range(4):
-                color: cython.float = self.shown_colors[channel, x] if kept else self.entries[chosen[x], channel]
-                miss: cython.float = self.targets[channel, x] - color
-                carry[channel] = miss * free + carry[channel] * (ahead[channel] * free)
-                self.residuals[channel, x] = carry[channel]
+        memset(cython.address(self.residuals[0, 0]), 0, 4 * self.residuals.strides[0])
+        for block in range(self.idle.shape[0]):
+            # Of an idle block, one pixel is enough to end the carry.
+            for x in range(BLOCK * block, min(BLOCK * block + (1 if self.idle[block] else BLOCK), self.width)):
+                free: cython.float = self.forced[x] < 0
+                kept: cython.bint = self.shows and chosen[x] == self.transparent_entry
+                for channel in range(4):
+                    color: cython.float = self.shown_colors[channel, x] if kept else self.entries[chosen[x], channel]
+                    miss: cython.float = self.targets[channel, x] - color
+                    carry[channel] = miss * free + carry[channel] * (ahead[channel] * free)
+                    self.residuals[channel, x] = carry[channel]
         self.spread(1)
 
     def spread(self, direction: cython.int) -> cython.void:
@@ -160,34 +163,63 @@ class DiffusionState:
                         for x in range(self.width):
                             errors[x] += share * residuals[x]
 
+    def _begin_block(self, block: cython.Py_ssize_t) -> cython.void:
+        start: cython.Py_ssize_t = BLOCK * block
+        count: cython.Py_ssize_t = min(BLOCK, self.width - start)
+        forced: cython.p_int = cython.address(self.forced[start])
+        all_bits: cython.int = -1
+        any_bits: cython.int = 0
+        x: cython.Py_ssize_t
+        channel: cython.int
+        for x in range(count):
+            all_bits &= forced[x]
+            any_bits |= forced[x]
+        self.idle[block] = any_bits >= 0
+        if any_bits < 0:
+            pixels: cython.p_const_uint = cython.address(self.pixels[self.y, start])
+            self.converter.convert(pixels, count, cython.address(self.colors[0, start]), self.colors.shape[1])
+        for channel in range(4):
+            colors: cython.p_float = cython.address(self.colors[channel, start])
+            targets: cython.p_float = cython.address(self.targets[channel, start])
+            errors: cython.p_float = cython.address(self.errors[self.y & 1, channel, 2 + start])
+            if any_bits < 0:
+                for x in range(count):
+                    targets[x] = colors[x] + errors[x]
+            if all_bits == any_bits >= 0:
+                color: cython.float = self.entries[all_bits, channel]
+                for x in range(count):
+                    targets[x] = colors[x] = color
+            elif all_bits >= 0:
+                for x in range(count):
+                    if forced[x] >= 0:
+                        targets[x] = colors[x] = self.entries[forced[x], channel]
+
     def _find_forced(self) -> cython.void:
         pixels: cython.p_const_uint = cython.address(self.pixels[self.y, 0])
         above: cython.p_const_uint = cython.address(self.pixels[max(self.y - 1, 0), 0])
         below: cython.p_const_uint = cython.address(self.pixels[min(self.y + 1, self.height - 1), 0])
         forced: cython.p_int = cython.address(self.forced[0])
         last: cython.Py_ssize_t = self.width - 1
-        any_flat: cython.bint = self.flat_colors.shape[0] > 0
         known_color: cython.uint = 0
         known_entry: cython.int = -1
         x: cython.Py_ssize_t
-        channel: cython.int
+        if self.holds:
+            held: cython.p_const_short = cython.address(self.held[self.y, 0])
+            for x in range(last + 1):
+                forced[x] = held[x]
+        else:
+            memset(forced, -1, self.forced.shape[0] * cython.sizeof(cython.int))
+        transparent_entry: cython.int = self.transparent_entry
         for x in range(last + 1):
+            forced[x] += (forced[x] < 0) * (pixels[x] >> 24 == 0) * (transparent_entry + 1)
+        for x in range((last + 1) * (self.flat_colors.shape[0] > 0)):
             color: cython.uint = pixels[x]
-            entry: cython.int = -1
-            if self.holds and self.held[self.y, x] >= 0:
-                entry = self.held[self.y, x]
-            elif color >> 24 == 0:
-                entry = self.transparent_entry
-            elif any_flat and ((color == above[x]) | (color == below[x])) & (
+            if forced[x] < 0 and ((color == above[x]) | (color == below[x])) & (
                 (color == pixels[max(x - 1, 0)]) | (color == pixels[min(x + 1, last)])
             ):
                 if color != known_color:
                     known_color, known_entry = color, self._flat_entry(color)
-                entry = known_entry
-            forced[x] = entry
-            if entry >= 0:
-                for channel in range(4):
-                    self.targets[channel, x] = self.colors[channel, x] = self.entries[entry, channel]
+                forced[x] = known_entry
 
     def _flat_entry(self, color: cython.uint) -> cython.int:
         low: cython.Py_ssize_t = 0

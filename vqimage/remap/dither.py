@@ -68,13 +68,14 @@ class Dither:
 
         if self.kind != "none" and self.strength:
             remapper = remapper.for_dots
+        by_color = self.kind == "none" and not previous
         shares = self._shares(remapper) * self.strength
         reach = COARSE_PATTERN_REACH if pattern is not None and remapper.is_coarse else PATTERN_REACH
 
         def remap(strip: slice) -> None:
             with_lead_in = slice(max(strip.start - LEAD_IN_ROWS * bool(shares.any()), 0), strip.stop)
-            state = remapper.state(pixels, with_lead_in, shares, previous)
-            if self.kind == "none" and not previous:
+            state = remapper.state(pixels, with_lead_in, shares, previous, by_color=by_color)
+            if by_color:
                 dither_kernel.nearest(state, indices[strip])
             elif pattern is None:
                 dither_kernel.diffuse(state, indices[strip])

@@ -120,10 +120,18 @@ class Remapper:
         return grid(self.entries[self.opaque_entries], cells), grid(self.entries, cells if translucent else 1)
 
     def state(
-        self, pixels: Bytes, strip: slice, shares: Floats, previous: PreviousFrame | None, tolerance: float = 0
+        self,
+        pixels: Bytes,
+        strip: slice,
+        shares: Floats,
+        previous: PreviousFrame | None,
+        tolerance: float = 0,
+        *,
+        by_color: bool = False,
     ) -> DiffusionState:
-        """For remapping some rows on one thread."""
+        """For remapping some rows on one thread. `by_color` says that equal pixels will share one search."""
         rows = packed(pixels[strip])
+        searches = rows.size // (SHARED_SEARCHES if tolerance else 1)
         tables = Tables(
             self.space.converter,
             self.entries.astype(np.float32),
@@ -133,7 +141,7 @@ class Remapper:
             self.flat_colors,
             self.flat_entries,
             self.error_limits,
-            *self._grids(rows.size // (SHARED_SEARCHES if tolerance else 1)),
+            *self._grids(min(searches, len(self.histogram.colors)) if by_color else searches),
         )
         state = DiffusionState(tables, rows, shares, tolerance)
         if previous:

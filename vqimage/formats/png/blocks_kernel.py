@@ -4,7 +4,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import log2
-from cython.cimports.vqimage.formats.png.search_sizes import BIT, DISTANCE_SYMBOLS, LENGTH_SYMBOLS
+from cython.cimports.vqimage.formats.png.search_sizes import BIT, DISTANCE_SYMBOLS, LENGTH_SYMBOLS, TABLED_COUNTS
 
 from vqimage.core.arrays import Integers
 from vqimage.formats.png.deflate_symbols import DISTANCES, LENGTHS
@@ -16,6 +16,7 @@ HEADER_BITS_A_SYMBOL = cython.declare(cython.double, 3.6)
 LONGEST_CODE = cython.declare(cython.double, 15)
 # A symbol that has not occurred is priced as if it had this often.
 UNSEEN_COUNT = cython.declare(cython.double, 0.3)
+SYMBOL_BITS = cython.declare(cython.double[TABLED_COUNTS])
 
 
 def running_counts(tokens: cython.const[cython.ushort][:, ::1], step: cython.Py_ssize_t) -> Integers:
@@ -81,14 +82,26 @@ def prices_of(counts: cython.const[cython.longlong][:, ::1]) -> Integers:
 @cython.nogil
 @cython.exceptval(check=False)
 def _code_bits(before: cython.p_const_longlong, after: cython.p_const_longlong, symbols: cython.int) -> cython.double:
-    total: cython.double = 0
-    most: cython.double = 1
+    total: cython.longlong = 0
+    most: cython.longlong = 1
     bits: cython.double = 0
     symbol: cython.int
     for symbol in range(symbols):
-        count: cython.double = after[symbol] - before[symbol]
-        if count:
-            total, most = total + count, max(most, count)
-            bits += HEADER_BITS_A_SYMBOL - count * log2(count)
+        count: cython.longlong = after[symbol] - before[symbol]
+        total, most = total + count, max(most, count)
+        bits += SYMBOL_BITS[count] if count < TABLED_COUNTS else _symbol_bits(count)
     # No code is shorter than a bit.
-    return bits + total * log2(total) + most * max(1 - log2(total / most), 0) if total else 0
+    return (
+        bits + total * log2(total) + most * max(1 - log2(cython.cast(cython.double, total) / most), 0) if total else 0
+    )
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _symbol_bits(count: cython.double) -> cython.double:
+    """A symbol's part in a block's bits."""
+    return HEADER_BITS_A_SYMBOL - count * log2(count) if count else 0
+
+
+SYMBOL_BITS[:] = [_symbol_bits(count) for count in range(TABLED_COUNTS)]

@@ -17,6 +17,7 @@ WIDTH_CODE_ORDER = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1
 REPEAT = cython.declare(cython.int, 16)
 FEW_ZEROS = cython.declare(cython.int, 17)
 MANY_ZEROS = cython.declare(cython.int, 18)
+NO_ITEM = cython.declare(cython.longlong, 1 << 56)
 
 
 def write_block(writer: BitWriter, tokens: Integers, counts: Integers, final: bool) -> None:
@@ -51,18 +52,20 @@ def _canonical_code(code_widths: Integers) -> Integers:
     widths: cython.longlong[::1] = code_widths.astype(np.longlong)
     result = np.zeros((len(code_widths), 2), np.uint32)
     fields: cython.uint[:, ::1] = result
-    code: cython.uint = 0
-    width: cython.int
+    next_codes: cython.uint[::1] = np.zeros(LONGEST_CODE + 2, np.uint32)
+    width: cython.Py_ssize_t
     symbol: cython.Py_ssize_t
     bit: cython.int
+    for symbol in range(widths.shape[0]):
+        next_codes[widths[symbol] + 1] += widths[symbol] > 0
     for width in range(1, LONGEST_CODE + 1):
-        for symbol in range(widths.shape[0]):
-            if widths[symbol] == width:
-                for bit in range(width):
-                    fields[symbol, 0] |= (code >> bit & 1) << (width - 1 - bit)
-                fields[symbol, 1] = width
-                code += 1
-        code <<= 1
+        next_codes[width] = next_codes[width - 1] + next_codes[width] << 1
+    for symbol in range(widths.shape[0]):
+        width, mirrored = widths[symbol], cython.cast(cython.uint, 0)
+        for bit in range(width):
+            mirrored = mirrored << 1 | next_codes[width] >> bit & 1
+        fields[symbol, 0], fields[symbol, 1] = mirrored, width
+        next_codes[width] += 1
     return result
 
 
@@ -133,23 +136,25 @@ def _code_widths(weights: cython.const[cython.longlong][::1], longest: cython.in
     are taken, with all that they are made of, and each time that a weight is taken its code gets a bit longer.
     """
     count: cython.int = weights.shape[0]
-    items: cython.longlong[:, ::1] = np.full((longest + 1, 4 * count + 2), 1 << 56, np.longlong)
+    leaves: cython.longlong[::1] = np.append(weights, NO_ITEM)
+    items: cython.longlong[:, ::1] = np.full((2, 4 * count + 2), NO_ITEM, np.longlong)
     leaves_before: cython.int[:, ::1] = np.zeros((longest + 1, 2 * count + 1), np.intc)
     result = np.zeros(count, np.intc)
     widths: cython.int[::1] = result
     level: cython.int
     place: cython.int
-    for level in range(1, longest + 1):
-        leaf: cython.int = 0
-        for place in range(2 * count - 2):
-            pair: cython.longlong = items[level - 1, 2 * (place - leaf)] + items[level - 1, 2 * (place - leaf) + 1]
-            is_leaf: cython.bint = leaf < count and weights[leaf] <= pair
-            items[level, place] = weights[leaf] if is_leaf else min(pair, 1 << 56)
-            leaf += is_leaf
-            leaves_before[level, place + 1] = leaf
-    taken: cython.int = 2 * count - 2
-    for level in range(longest, 0, -1):
-        for place in range(leaves_before[level, taken]):
-            widths[place] += 1
-        taken = 2 * (taken - leaves_before[level, taken])
+    with cython.nogil:
+        for level in range(1, longest + 1):
+            before: cython.p_longlong = cython.address(items[~level & 1, 0])
+            leaf: cython.int = 0
+            for place in range(2 * count - 2):
+                pair: cython.longlong = min(before[2 * (place - leaf)] + before[2 * (place - leaf) + 1], NO_ITEM - 1)
+                items[level & 1, place] = min(leaves[leaf], pair)
+                leaf += leaves[leaf] <= pair
+                leaves_before[level, place + 1] = leaf
+        taken: cython.int = 2 * count - 2
+        for level in range(longest, 0, -1):
+            for place in range(leaves_before[level, taken]):
+                widths[place] += 1
+            taken = 2 * (taken - leaves_before[level, taken])
     return result

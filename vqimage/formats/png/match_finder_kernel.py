@@ -77,7 +77,8 @@ class MatchFinder:
     def find(self, state: DiffusionState, start: cython.int, end: cython.int) -> cython.void:
         self.start, self.end = start, end
         self._find_runs(state)
-        self._find_repeats(state)
+        if self.group_of[5] >= 0:
+            self._find_repeats(state)
         self._pack_targets(cython.address(state.targets[0, 0]), state.targets.shape[1])
         self._hash(cython.address(state.targets[0, 0]), state.targets.shape[1])
         distances: cython.p_int = cython.address(self.distances[0])
@@ -93,9 +94,12 @@ class MatchFinder:
         self._weigh_matches(self.group_of[1], cython.address(self.distances_above[0]))
         for neighbour in range(self.neighbours):
             self._weigh_matches(self.group_of[1], cython.address(self.nearby[neighbour, 0]))
-        self._weigh_matches(self.group_of[5], cython.address(self.repeat_distances[0]))
+        if self.group_of[5] >= 0:
+            self._weigh_matches(self.group_of[5], cython.address(self.repeat_distances[0]))
         for table in range(3):
             group = self.group_of[2 + table]
+            if group < 0:
+                continue
             for x in range(start, end):
                 distances[x] = here + x - self.head[table, self.keys[table, x]]
             self._weigh_matches(group, distances)
@@ -133,6 +137,8 @@ class MatchFinder:
         self._hash(cython.address(self.chosen_planes[0, 0]), self.chosen_planes.shape[1])
         here: cython.int = self.row_start + self.slid
         for table in range(3):
+            if self.group_of[2 + table] < 0:
+                continue
             head: cython.p_int = cython.address(self.head[table, 0])
             keys: cython.p_int = cython.address(self.keys[table, 0])
             for x in range(start, end - 2):
@@ -227,6 +233,7 @@ class MatchFinder:
         )
 
     def _hash(self, planes: cython.p_const_float, stride: cython.Py_ssize_t) -> cython.void:
+        # Written out, so that each is compiled for its own length.
         _hash_stretches(self, planes, stride, 0, 1)
         _hash_stretches(self, planes, stride, 1, 2)
         _hash_stretches(self, planes, stride, 2, 4)
@@ -299,6 +306,8 @@ def _hash_stretches(
     finder: MatchFinder, planes: cython.p_const_float, stride: cython.Py_ssize_t, table: cython.int, third: cython.int
 ) -> cython.void:
     """Key each stretch of 3 * `third` pixels by the lightness of its thirds and the colour of the whole."""
+    if finder.group_of[2 + table] < 0:
+        return
     keys: cython.p_int = cython.address(finder.keys[table, 0])
     light_step: cython.float = finder.light_steps[table] / third
     color_step: cython.float = finder.color_steps[table] / (3 * third)
