@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 # Once it has freed a block this large, glibc reuses smaller ones, and stops asking the system for fresh pages.
-REUSED_BYTES = 4 << 20
+REUSED_BYTES = 8 << 20
 
 
 def run_and_exit(command: Callable[[], object]) -> NoReturn:

@@ -23,6 +23,8 @@ class MatchSearch(NamedTuple):
     neighbours: int = 1
     """Candidates for each pixel from the rows above, taken in turn from the best `nearby` offsets."""
     nearby: int = 3
+    spacing: int = 1
+    """Matches start only at every so many pixels: a power of two."""
 
 
 class ParseEffort(NamedTuple):

@@ -79,7 +79,7 @@ class Beam:
         for x in range(finder.start, finder.end):
             self._aim(state, x, weights + 3 * (x >> 2))
             self._branch(LITERAL)
-            for group in range(finder.groups):
+            for group in range(0 if x - finder.start & finder.spacing - 1 else finder.groups):
                 lane = self.victims[group]
                 position: cython.int = finder.candidates[x, group]
                 bits: cython.int = finder.candidate_bits[x, group]

@@ -44,7 +44,7 @@ class MatchFinder:
     def __init__(self, state: DiffusionState, packed: PackedColors, lambda_: float, search: MatchSearch) -> None:
         self.width, self.line = state.width, state.width + 1
         self.groups, self.group_of = max(search.groups) + 1, search.groups
-        self.depth, self.neighbours = search.depth, search.neighbours
+        self.depth, self.neighbours, self.spacing = search.depth, search.neighbours, search.spacing
         self.origin, self.coarse_scale = packed.origin, packed.coarse_scale
         self.difference_per_bit = DIFFERENCE_PER_BIT * packed.coarse_scale * lambda_**0.5 / BIT
         self.light_steps = [1 / (step * lambda_**0.5) for step in HASH_LIGHT_STEPS]
@@ -100,7 +100,8 @@ class MatchFinder:
             group = self.group_of[2 + table]
             if group < 0:
                 continue
-            for x in range(start, end):
+            x = start - self.spacing
+            while (x := x + self.spacing) < end:
                 distances[x] = here + x - self.head[table, self.keys[table, x]]
             self._weigh_matches(group, distances)
             for _ in range(1, self.depth):
@@ -210,7 +211,8 @@ class MatchFinder:
                 targets: cython.p_float = cython.address(state.targets[channel, start])
                 for x in range(count):
                     means[64 * channel + x] = _sum(targets + x, 4) * quarter
-            for x in range(count):
+            x = 0 - self.spacing
+            while (x := x + self.spacing) < count:
                 self.runs[start + x] = state.about_nearest(
                     start + x, means[x], means[64 + x], means[128 + x], means[192 + x]
                 )
@@ -240,7 +242,8 @@ class MatchFinder:
 
     def _weigh_runs(self, group: cython.int) -> cython.void:
         x: cython.int
-        for x in range(self.start, self.end):
+        x = self.start - self.spacing
+        while (x := x + self.spacing) < self.end:
             entry: cython.int = self.runs[x]
             score: cython.int = _sum_of_absolute_differences(
                 cython.address(self.wanted[x]), cython.address(self.coarse_colors[RUN_POSITIONS * entry])
@@ -256,7 +259,8 @@ class MatchFinder:
         row_start: cython.int = self.row_start
         nearest: cython.int = TENTATIVE_EVERY + TENTATIVE_LAG if self.repeats else WINDOW_SIZE + 1
         x: cython.int
-        for x in range(self.start, self.end):
+        x = self.start - self.spacing
+        while (x := x + self.spacing) < self.end:
             distance: cython.int = distances[x]
             usable: cython.int = -(
                 (min(x + 1, nearest) <= distance) & (distance <= min(WINDOW_SIZE, row_start + x - RUNS_END))
@@ -271,7 +275,8 @@ class MatchFinder:
 
     def _choose(self, group: cython.int) -> cython.void:
         x: cython.int
-        for x in range(self.start, self.end):
+        x = self.start - self.spacing
+        while (x := x + self.spacing) < self.end:
             rank: cython.longlong = self.ranks[group, x]
             position: cython.int = rank & 0x7FFFFFFF if rank < NOTHING else RUN_POSITIONS * self.runs[x]
             is_match: cython.int = -(position >= RUNS_END)
