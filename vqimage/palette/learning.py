@@ -21,6 +21,7 @@ RARITY_CELL, RARITY_POWER = 16.0, 0.25
 MASKED_RARITY_POWER = 0.1
 # A colour with this share of an average entry's pixels is never pooled with its neighbours.
 COMMON_COLOR_SHARE = 0.2
+FIRST_POINTS_A_CELL = 3
 FLAT_BOOST = 2.0
 # A flat colour weighs at least this share of an average entry's weight, so that a small mark is not lost.
 FLAT_LEAST_WEIGHT = 1 / 16
@@ -110,15 +111,18 @@ def _cells(planes: Floats, most: int, apart: Array, opaque: Array) -> tuple[Inte
     count = planes.shape[1]
     if count <= most:
         return np.arange(count), np.arange(count)
-    cells = np.empty(count, np.intc)
-    own_keys = np.flatnonzero(apart)
-    width = 1.0
-    while True:
-        keys = _cell_keys(planes, width) * 2 + opaque
-        keys[own_keys] = ~own_keys.astype(np.uint64)
-        if found := find_distinct(keys, cells, most + len(own_keys)):
-            return cells, found.firsts
-        width *= 1.26  # Cells of twice the volume.
+    cells, width = np.empty(count, np.intc), 1.0
+    # A grid that is too fine for the first points is too fine for all.
+    for tried in sorted({min(FIRST_POINTS_A_CELL * most, count), count}):
+        own_keys = np.flatnonzero(apart[:tried])
+        while True:
+            keys = _cell_keys(planes[:, :tried], width) * 2 + opaque[:tried]
+            keys[own_keys] = ~own_keys.astype(np.uint64)
+            if found := find_distinct(keys, cells, most + len(own_keys)):
+                break
+            width *= 1.26  # Cells of twice the volume.
+    assert found
+    return cells, found.firsts
 
 
 def _cell_keys(planes: Floats, width: float) -> Integers:

@@ -83,6 +83,8 @@ def _gain(entry: cython.p_const_float, point: cython.p_const_float, miss: cython
     gains = cython.declare(cython.float[CHANNELS])
     channel: cython.int
     for channel in range(CHANNELS):
-        gains[channel] = miss[channel] * miss[channel] - (entry[channel] - point[channel]) * (entry[channel] - point[channel])
+        gains[channel] = miss[channel] * miss[channel] - (entry[channel] - point[channel]) * (
+            entry[channel] - point[channel]
+        )
     may_take: cython.bint = (point[1] != point[3]) | (entry[1] == entry[3])
     return (gains[0] + gains[2] + (gains[1] + gains[3]) / 2) * may_take

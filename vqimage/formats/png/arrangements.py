@@ -2,24 +2,21 @@
 
 from collections.abc import Iterator
 
+import deflate
 import numpy as np
 
 from vqimage.color.pixels import is_opaque
 from vqimage.core.arrays import Bytes
-from vqimage.formats.base import ParseEffort
 from vqimage.formats.picture import Stored
 from vqimage.formats.png import filter_kernel
 from vqimage.formats.png.color_chunks import ColorTags
-from vqimage.formats.png.deflate_writer import split_into_blocks
-from vqimage.formats.png.parse import parse
-from vqimage.formats.png.true_color import NONE, PAETH, SUB
+from vqimage.formats.png.true_color import NONE, PAETH, SUB, TRIAL_LEVEL
 from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.palette import Palette
 
 LUMA = (3, 6, 1)
 # Filters are tried quickly, on about so many pixels in bands of so many rows, and must save this much there.
 TRIAL_PIXELS, BAND_ROWS, PROMISING = 1 << 15, 16, 0.96
-TRIAL_EFFORT = ParseEffort(depth=2, passes=0)
 # A smaller palette costs less than the deeper samples of a grey file do.
 LEAST_ENTRIES_FOR_GREY = 17
 # With alpha, a pixel takes two bytes, which can only pay if the palette is this much of the file.
@@ -33,15 +30,15 @@ def in_another_order(image: IndexedImage) -> Iterator[Stored]:
     bands = np.arange(len(indices)) // BAND_ROWS
     sample = IndexedImage(indices[bands % every == min(every // 2, bands[-1])], image.palette)
 
-    def bits(palette: Palette, kind: int) -> float:
-        rows = sample.on(palette).indices
+    def size(rows: Bytes, kind: int) -> int:
         lines = filter_kernel.filtered(rows, 1, np.full(len(rows), kind, np.uint8), np.arange(len(rows)))
-        return split_into_blocks(parse(lines, TRIAL_EFFORT)).bits
+        return len(deflate.zlib_compress(lines, TRIAL_LEVEL))
 
     by_lightness = Palette(colors[np.lexsort([colors[:, :3] @ LUMA, colors[:, 3]])])
-    if min(bits(by_lightness, SUB), bits(by_lightness, PAETH)) < PROMISING * bits(by_lightness, NONE):
+    rows = sample.on(by_lightness).indices
+    if min(size(rows, SUB), size(rows, PAETH)) < PROMISING * size(rows, NONE):
         orders = by_lightness, Palette(colors[_by_adjacency(sample.indices, len(colors))])
-        yield Stored.of(image.on(min(orders, key=lambda palette: bits(palette, PAETH))))
+        yield Stored.of(image.on(min(orders, key=lambda palette: size(sample.on(palette).indices, PAETH))))
 
 
 def as_grey(image: IndexedImage, color: ColorTags, indexed_bytes: int) -> Iterator[Stored]:

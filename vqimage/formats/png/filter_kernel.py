@@ -3,6 +3,8 @@
 
 import cython
 import numpy as np
+from cython.cimports.libc.string import memcpy
+from cython.cimports.vqimage.formats.png.search_sizes import STRETCH
 
 from vqimage.core.arrays import Bytes, Integers
 from vqimage.core.errors import FileError
@@ -138,16 +140,41 @@ def _unfilter_row(
     elif kind:
         for byte in range(8):
             left[byte] = corner[byte] = 0
-        for pixel in range(length // step):
-            for byte in range(step):
-                up: cython.int = above[pixel * step + byte]
-                guess: cython.int = left[byte]
-                if kind == 3:
-                    guess = (guess + up) >> 1
-                elif kind == 4:
-                    guess = _paeth(guess, up, corner[byte])
-                left[byte], corner[byte] = (row[pixel * step + byte] + guess) & 255, up
-                row[pixel * step + byte] = left[byte]
+        pixel = 0
+        while pixel < length // step:
+            start: cython.Py_ssize_t = pixel * step
+            # In flat areas: where the pixel to the left equals its own upper one, Paeth's filter copies from above.
+            if kind == 4 and start and start + STRETCH * step <= length and _copies(row + start, above + start, step):
+                memcpy(row + start, above + start, STRETCH * step)
+                pixel += STRETCH
+                for byte in range(step):
+                    left[byte] = corner[byte] = above[(pixel - 1) * step + byte]
+                continue
+            for _ in range(min(STRETCH, length // step - pixel)):
+                for byte in range(step):
+                    up: cython.int = above[pixel * step + byte]
+                    guess: cython.int = left[byte]
+                    if kind == 3:
+                        guess = (guess + up) >> 1
+                    elif kind == 4:
+                        guess = _paeth(guess, up, corner[byte])
+                    left[byte], corner[byte] = (row[pixel * step + byte] + guess) & 255, up
+                    row[pixel * step + byte] = left[byte]
+                pixel += 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _copies(row: cython.p_const_uchar, above: cython.p_const_uchar, step: cython.Py_ssize_t) -> cython.bint:
+    unequal: cython.uchar = 0
+    byte: cython.Py_ssize_t
+    for byte in range(STRETCH * step):
+        unequal |= row[byte]
+    for byte in range(-step, 0):
+        unequal |= row[byte] ^ above[byte]
+    return unequal == 0
 
 
 @cython.cfunc

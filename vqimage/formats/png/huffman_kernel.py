@@ -4,13 +4,13 @@
 import cython
 import numpy as np
 from cython.cimports.vqimage.formats.bits_kernel import BitWriter
-from cython.cimports.vqimage.formats.png.search_sizes import LENGTH_SYMBOLS
+from cython.cimports.vqimage.formats.png.search_sizes import DISTANCE_SYMBOLS, LENGTH_SYMBOLS
 
 from vqimage.core.arrays import Integers
 from vqimage.formats.png.deflate_symbols import DISTANCES, END_OF_BLOCK, LENGTHS
 
 FIXED_BLOCK, DYNAMIC_BLOCK = 1, 2
-FIXED_WIDTHS = np.repeat([8, 9, 7, 8], [144, 112, 24, 8]), np.full(32, 5)
+FIXED_WIDTHS = np.repeat([8, 9, 7, 8], [144, 112, 24, 8]), np.full(DISTANCE_SYMBOLS, 5)
 LONGEST_CODE, LONGEST_WIDTH_CODE = 15, 7
 # The widths of both codes are coded in turn, with symbols that repeat the last width and that stand for runs of zeros.
 WIDTH_CODE_ORDER = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15]
@@ -35,7 +35,7 @@ def write_block(writer: BitWriter, tokens: Integers, counts: Integers, final: bo
         writer.put(FIXED_BLOCK, 2)
         widths = list(FIXED_WIDTHS)
     length_code = _canonical_code(widths[0])
-    _write_tokens(writer, tokens, length_code, _canonical_code(widths[1]))
+    _write_tokens(writer, tokens, length_code, _canonical_code(np.append(widths[1], 0)))
     writer.add(length_code[END_OF_BLOCK, None])
 
 
@@ -114,7 +114,7 @@ def _write_tokens(
     length_code: cython.const[cython.uint][:, ::1],
     distance_code: cython.const[cython.uint][:, ::1],
 ) -> None:
-    """Each code has a field for each symbol."""
+    """Each code has a field for each symbol. That for a literal's distance is empty, which spares a branch."""
     lengths: cython.const[cython.uint][:, ::1] = LENGTHS.symbols
     distances: cython.const[cython.uint][:, ::1] = DISTANCES.symbols
     token: cython.Py_ssize_t
@@ -123,10 +123,9 @@ def _write_tokens(
             length: cython.p_const_uint = cython.address(lengths[tokens[token, 0], 0])
             width: cython.uint = length_code[length[0], 1]
             writer.put(length_code[length[0], 0] | length[1] << width, width + length[2])
-            if tokens[token, 1]:
-                distance: cython.p_const_uint = cython.address(distances[tokens[token, 1], 0])
-                width = distance_code[distance[0], 1]
-                writer.put(distance_code[distance[0], 0] | distance[1] << width, width + distance[2])
+            distance: cython.p_const_uint = cython.address(distances[tokens[token, 1], 0])
+            width = distance_code[distance[0], 1]
+            writer.put(distance_code[distance[0], 0] | distance[1] << width, width + distance[2])
 
 
 def _code_widths(weights: cython.const[cython.longlong][::1], longest: cython.int) -> Integers:

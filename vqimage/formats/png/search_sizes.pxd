@@ -9,6 +9,7 @@ cdef enum:
     LENGTH_SYMBOLS = 286
     DISTANCE_SYMBOLS = 30
     HASH_BITS = 14
+    STRETCH = 16  # So many pixels are unfiltered at once, if they only copy the row above.
     TABLED_COUNTS = 1024  # For fewer of a symbol, its bits are looked up.
 
     RING = 512  # The optimal parse keeps the positions ahead in a ring that is longer than any match...

@@ -25,7 +25,7 @@ SINGLE_TRIAL_FACTOR = 2
 # Rows without a filter gain this much more from a slower level than others do.
 UNFILTERED_GAIN = 0.95
 # Filters whose trial is within this ratio of the best get a full try too, as far as the effort allows.
-CLOSE_TRIAL = 1.06
+CLOSE_TRIAL, CLOSE_SINGLE_TRIAL = 1.06, 1.01
 # An exact file has only its coding to gain by, so so many times more bytes get the slowest level.
 EXACT_DEFLATE_FACTOR = 128
 
@@ -74,7 +74,8 @@ def _smallest_stream(stored: Stored, depths: list[int], effort: CodingEffort) ->
     # The slowest level takes time for each byte that it writes, and little for a long match.
     work = height * row_bytes // 8 + 2 * min(sizes) * height // len(tried)
     budget = effort.deflate_bytes * EXACT_DEFLATE_FACTOR // 8
-    close = [forms[place] for place in np.argsort(sizes, kind="stable") if sizes[place] <= CLOSE_TRIAL * min(sizes)]
+    ratio = CLOSE_TRIAL if stored.samples.shape[2] > 1 else CLOSE_SINGLE_TRIAL
+    close = [forms[place] for place in np.argsort(sizes, kind="stable") if sizes[place] <= ratio * min(sizes)]
     finalists, level = close[: max(budget // 2 // work, 1)], effort.deflate_level(work * 4 // EXACT_DEFLATE_FACTOR)
 
     def whole(form: tuple[int, Bytes]) -> tuple[int, bytes]:
