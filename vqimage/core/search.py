@@ -12,7 +12,7 @@ from vqimage.core.arrays import Array, Floats, Integers, as_points, as_rows, req
 from vqimage.core.threads import in_parallel, spans
 
 GRID_FEATURES = 4
-GRID_PAYS_FROM_POINTS = 2000
+GRID_PAYS_FROM_POINTS, GRID_PAYS_FROM_PAIRS = 600, 70_000
 GRID_PAYS_FROM_ENTRIES = 24
 GRID_MOST_CELLS = 1 << 18
 GRID_SAMPLE = 1024
@@ -78,9 +78,10 @@ def _by_product(points: Array, entries: Floats, distance_type: type) -> tuple[In
 def _grid_box(points: Array, entries: Floats) -> tuple[Floats, Floats] | None:
     """The corners of a box around nearly all the points, or None where a grid would not pay."""
     count, features = points.shape
-    if features > GRID_FEATURES or count < GRID_PAYS_FROM_POINTS or len(entries) < GRID_PAYS_FROM_ENTRIES:
+    pays = count >= max(GRID_PAYS_FROM_POINTS, GRID_PAYS_FROM_PAIRS / len(entries))
+    if features > GRID_FEATURES or len(entries) < GRID_PAYS_FROM_ENTRIES or not pays:
         return None
-    sample = np.concatenate([points[:: count // GRID_SAMPLE], entries]).T.copy()
+    sample = np.concatenate([points[:: count // GRID_SAMPLE or 1], entries]).T.copy()
     low, high = sample.min(axis=1), sample.max(axis=1)
     if not max(-low.min(), high.max()) < 1e100:  # NaN, or so large that the grid's sums could overflow.
         return None

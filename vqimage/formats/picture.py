@@ -63,7 +63,7 @@ def _is_grey(pixels: Bytes) -> bool:
     return not ((colors ^ colors >> 8) & 0xFFFF).any()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Picture:
     """A still or an animation. `frames()` decodes an animation anew each time, so only one frame is in memory."""
 

@@ -20,6 +20,9 @@ class _Formats(Mapping[str, Format]):
         format: Format = import_module(f"vqimage.formats.{ROWS[name][0]}").FORMAT
         return format
 
+    def __contains__(self, name: object) -> bool:
+        return name in ROWS
+
     def __iter__(self) -> Iterator[str]:
         return iter(ROWS)
 

@@ -4,9 +4,8 @@ Whatever the learner, its entries are only the start. They move to allowed colou
 while that lowers the error, so that none is wasted on a colour that rounding gave twice.
 """
 
-from dataclasses import dataclass
 from itertools import product
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -29,16 +28,14 @@ class Allowed(Protocol):
         """Distinct allowed colours, packed, among which are the nearest to these."""
 
 
-@dataclass(frozen=True, eq=False)
-class Master:
+class Master(NamedTuple):
     colors: Bytes
 
     def around(self, colors: Bytes) -> Integers:
         return union(packed(self.colors))
 
 
-@dataclass(frozen=True)
-class BitDepth:
+class BitDepth(NamedTuple):
     """The digits of `bits` are those of red, green and blue. Alpha is free."""
 
     bits: int

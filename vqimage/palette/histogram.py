@@ -30,7 +30,7 @@ MOST_GRAPHIC_COLORS = 1 << 17
 NO_CODES = np.empty(0, np.uint8)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Histogram:
     """Visible colours, packed and distinct. Counts are in pixels, estimated where the image was sampled.
 

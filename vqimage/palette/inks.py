@@ -1,6 +1,7 @@
 """A device that is sent one colour and shows another, as e-ink and printers do."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,7 @@ from vqimage.palette.indexed import IndexedImage
 from vqimage.palette.palette import Palette
 
 
-@dataclass(frozen=True, eq=False)
-class Inks:
+class Inks(NamedTuple):
     """The device shows each `measured` colour when it is sent the `device` colour in the same row."""
 
     measured: Bytes

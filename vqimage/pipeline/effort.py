@@ -31,9 +31,9 @@ GRAPHIC = NARROWEST._replace(groups=(0, 0, -1, 0, 0, 0), neighbours=1, spacing=2
 WIDE = MatchSearch((0, 1, 2, 3, 3, 3), depth=4, neighbours=4, nearby=12)
 WIDEST = MatchSearch((0, 1, 2, 3, 4, 5), depth=24, neighbours=16, nearby=32)
 CODINGS = (
-    CodingEffort(NARROWEST, ParseEffort(depth=2), webp=(2, 50), deflate_bytes=1 << 10),
-    CodingEffort(NARROW, ParseEffort(depth=3), webp=(6, 90), deflate_bytes=1 << 13),
-    CodingEffort(USUAL, ParseEffort(depth=4), webp=(5, 100), deflate_bytes=1 << 16),
+    CodingEffort(NARROWEST, ParseEffort(depth=1), webp=(2, 50), deflate_bytes=1 << 10),
+    CodingEffort(NARROW, ParseEffort(depth=2), webp=(6, 90), deflate_bytes=1 << 13),
+    CodingEffort(USUAL, ParseEffort(depth=3), webp=(5, 100), deflate_bytes=1 << 16),
     CodingEffort(WIDE, ParseEffort(depth=24, passes=3, again=True), webp=(5, 100), deflate_bytes=1 << 21),
     CodingEffort(WIDEST, ParseEffort(depth=64, passes=5, again=True), webp=(6, 100), deflate_bytes=1 << 25),
 )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from vqimage.pipeline.sampling import Sample
 
 # Every colour of a graphic is counted anyway, so its samples only have to find the flat areas.
-GRAPHIC_SOFT_SHARE, GRAPHIC_SAMPLES_DIVISOR = 0.15, 4
+GRAPHIC_SOFT_SHARE, GRAPHIC_SAMPLES_DIVISOR = 0.15, 8
 
 
 class Encoded(NamedTuple):
@@ -34,7 +34,7 @@ class Encoded(NamedTuple):
     """The size of its largest palette."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Encoder:
     """The picture must have only such alpha as the format holds."""
 

@@ -21,6 +21,8 @@ BOOST_FROM, MOST_BOOST = 0.3, 12
 LEAST_WEIGHT, COMMON_SHARE = 1e-3, 0.05
 # The share of the tiles whose errors are below a high one.
 HIGH_RANK = 0.98
+# The repairs make up for a coarser start, so the learner gets fewer points than for a photo.
+POINTS_DIVISOR = 3
 
 
 class Fit(NamedTuple):
@@ -41,7 +43,8 @@ class Fitter:
     """Each palette that it learns makes up for the worst errors of the one before."""
 
     def __init__(self, tiles: Tiles, histogram: Histogram, options: PaletteOptions) -> None:
-        self.tiles, self.histogram, self.options = tiles, histogram, options
+        self.tiles, self.histogram = tiles, histogram
+        self.options = options._replace(effort=options.effort._replace(points=options.effort.points // POINTS_DIVISOR))
         self.visible = tiles.colors >= LEAST_VISIBLE
         # The repairs see to shadows too, so they need less of a lead than in a photo.
         self.weights = tiles.color_weights() * np.sqrt(shadow_weights(tiles.colors)) + LEAST_WEIGHT

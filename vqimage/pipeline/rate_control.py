@@ -80,7 +80,7 @@ CLOSE_LOSS, CLOSE_SIZE, WIDEST_SCORE_GAP = 0.96, 0.96, 1.0
 CLOSE_ANIMATED_LOSS, WIDEST_ANIMATED_GAP = 0.78, 1.6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Trial:
     file: Encoded
     encoder: Encoder

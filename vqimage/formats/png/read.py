@@ -24,7 +24,7 @@ DISPOSALS = {1: Disposal.CLEAR, 2: Disposal.RESTORE}
 UNKNOWN_COUNT = 0xFFFFFFFF
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Contents:
     width: int
     height: int

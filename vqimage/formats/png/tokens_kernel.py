@@ -58,6 +58,7 @@ class _Tokens:
     tokens: cython.ushort[:, ::1]
     count: cython.Py_ssize_t
     ends: cython.int[::1]
+    busy_spans: cython.int[:, ::1]
     length_symbols: cython.const[cython.int][::1]
     length_counts: cython.double[::1]
     distance_counts: cython.double[::1]
@@ -68,7 +69,7 @@ class _Tokens:
 
     def __init__(self, tokens: Integers, width: int, entries: int) -> None:
         self.tokens, self.count = tokens, 0
-        self.ends = np.empty(width, np.intc)
+        self.ends, self.busy_spans = np.empty(width, np.intc), np.empty((width, 2), np.intc)
         self.length_symbols = LENGTHS.symbols[:, 0].astype(np.intc)
         self.length_counts = np.repeat([256 / entries, 0.01, 25, 2], [entries, 257 - entries, 12, 17])
         self.distance_counts = np.repeat([100.0, 1, 20], [1, 13, 16])
@@ -200,6 +201,7 @@ def _map_row(
     finder.next_row()
     tokens.add_literal(0)  # The row's filter: none.
     busy: Span = Span(0, 0)
+    spans: cython.int = 0
     while busy.end < state.width:
         idle: cython.int = busy.end
         busy = _next_busy(state, idle)
@@ -208,11 +210,12 @@ def _map_row(
             finder.find(state, busy.start, busy.end)
             beam.parse(state, finder, weights)
             tokens.add_path(finder, beam, chosen)
+            tokens.busy_spans[spans, 0], tokens.busy_spans[spans, 1] = busy.start, busy.end
+            spans += 1
         finder.fill(chosen, idle, busy.end)
-    busy.end = 0
-    while busy.end < state.width:
-        busy = _next_busy(state, busy.end)
-        finder.index(state, chosen, busy.start, busy.end)
+    span: cython.int
+    for span in range(spans):
+        finder.index(state, chosen, tokens.busy_spans[span, 0], tokens.busy_spans[span, 1])
 
 
 @cython.cfunc
