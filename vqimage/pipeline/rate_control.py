@@ -55,7 +55,7 @@ SHRINK_FROM, SHRINK_POWER, SHRINK_STEP, FINE_SHRINK_STEP = 4, 0.5, 0.7, 0.9
 ANIMATED_SHRINK_LAMBDA, ANIMATED_SHRINK_POWER = 230, 0.75
 
 # With a fitted palette, λ is FITTED_LAMBDA * (the mean error over its bound, if it is past it) ** EXCESS_POWER.
-FITTED_LAMBDA, EXCESS_POWER = 1.6, 0.6
+FITTED_LAMBDA, EXCESS_POWER = 1.4, 0.6
 # Otherwise it is LAMBDA * (the palette's own error) ** LAMBDA_POWER, within the two bounds.
 LAMBDA, LAMBDA_POWER = 2.8, 0.366
 LEAST_LAMBDA, MOST_LAMBDA_TO_ERROR = 0.2, 3.5
