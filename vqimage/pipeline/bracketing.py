@@ -20,8 +20,12 @@ def approach(
     start: float,
     least: float,
     most: float,
+    patience: int = MOST_TRIALS,
 ) -> list[Trial]:
-    """Trials on the way to a `slack` between 0 and `enough`, which estimates how far the logarithm should rise."""
+    """Trials on the way to a `slack` between 0 and `enough`, which estimates how far the logarithm should rise.
+
+    A slack of the same sign as `enough` passes. After `patience` trials, any that has passed will do.
+    """
     trials: list[Trial] = []
     value, slope = min(max(start, least), most), 1.0
     last = below = above = None  # Each is a logarithm, and how far its slack is from the aim.
@@ -31,6 +35,8 @@ def approach(
         if abs(miss) <= abs(enough) / 2 or value == (most if miss > 0 else least):
             break
         below, above = (here, above) if miss > 0 else (below, here)
+        if len(trials) >= patience and (below if enough > 0 else above):
+            break
         if below and above:
             if above[0] - below[0] < NARROWEST:
                 break
@@ -40,6 +46,8 @@ def approach(
         else:
             if last:
                 slope = min(max((last[1] - miss) / (place - last[0]), LEAST_SLOPE * slope), MOST_SLOPE)
+            # The last trial that there is patience for should rather pass than be close.
+            miss -= enough * (len(trials) >= patience - 1 and miss * enough < 0)
             value = min(max(value * math.exp(min(max(miss / slope, -LONGEST_STRIDE), LONGEST_STRIDE)), least), most)
         last = here
     return trials

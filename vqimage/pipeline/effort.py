@@ -19,9 +19,11 @@ class Effort(NamedTuple):
     """Rounds of the default k-means."""
     coding: CodingEffort
     graphic_search: MatchSearch
-    """In place of the coding's own, where a palette was fitted. Gradients gain little from a wider one."""
+    """In place of the coding's own, for a graphic's large soft areas. Gradients gain little from a wider one."""
     lambda_factor: float
     """A wider search for matches gives a better picture at one λ, which this turns into fewer bytes."""
+    trials: int
+    """A still's search for a quality ends after so many, if one has reached it."""
 
 
 NARROWEST = MatchSearch((0, 0, 0, 0, 0, 0), depth=1, neighbours=0, nearby=3)
@@ -38,11 +40,11 @@ CODINGS = (
     CodingEffort(WIDEST, ParseEffort(depth=64, passes=5, again=True), webp=(6, 100), deflate_bytes=1 << 25),
 )
 PRESETS = (
-    Effort(1 << 15, 1 << 13, 3000, 1, CODINGS[0], GRAPHIC, 1.0),
-    Effort(1 << 16, 1 << 14, 4000, 2, CODINGS[1], GRAPHIC, 1.0),
-    Effort(1 << 17, 1 << 15, 6000, 4, CODINGS[2], GRAPHIC, 1.0),
-    Effort(1 << 19, 1 << 16, 32000, 10, CODINGS[3], WIDE, 1.1),
-    Effort(1 << 20, 1 << 17, 40000, 30, CODINGS[4], WIDEST, 1.13),
+    Effort(1 << 15, 1 << 13, 3000, 1, CODINGS[0], GRAPHIC, 1.0, 3),
+    Effort(1 << 16, 1 << 14, 4000, 2, CODINGS[1], GRAPHIC, 1.0, 4),
+    Effort(1 << 17, 1 << 15, 6000, 4, CODINGS[2], GRAPHIC, 1.0, 5),
+    Effort(1 << 19, 1 << 16, 32000, 10, CODINGS[3], WIDE, 1.1, 9),
+    Effort(1 << 20, 1 << 17, 40000, 30, CODINGS[4], WIDEST, 1.13, 12),
 )
 
 

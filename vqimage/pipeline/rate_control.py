@@ -15,7 +15,7 @@ import numpy as np
 
 from vqimage.metrics.tiles import SIDE
 from vqimage.metrics.visibility import Tiles
-from vqimage.pipeline.bracketing import approach
+from vqimage.pipeline.bracketing import MOST_TRIALS, approach
 from vqimage.pipeline.encoder import Encoded, Encoder
 from vqimage.pipeline.fitting import Fit, Fitter
 from vqimage.pipeline.remapping import LEAST_COLORS_TO_SPARE
@@ -68,6 +68,8 @@ ANIMATED_LZW_LAMBDA = 24.0
 MOST_ANIMATED_LAMBDA = 500
 
 LEAST_TOLERANCE, MOST_TOLERANCE = 1 / 500, 1_000_000
+# Below this, a still looks no better than with no trade at all, and a photo even takes more bytes.
+LEAST_USEFUL_TOLERANCE = 1 / 25
 # For a quality, a still's tolerance is at most ((100 − quality) / LOCAL_LOSS) ** LOCAL_POWER, and need not be under 1.
 LOCAL_LOSS, LOCAL_POWER = 10, 4.0
 # Flat padding shrinks 100 − score about as (the share of busy tiles) ** DILUTION_POWER.
@@ -76,6 +78,8 @@ DILUTION_POWER = 0.22
 USUAL_LOSS, LOSS_SLOPE, SIZE_SLOPE = 17, 0.3, 0.35
 # A search ends when this share of the loss or size that was allowed is used, and the score is this near its aim.
 CLOSE_LOSS, CLOSE_SIZE, WIDEST_SCORE_GAP = 0.96, 0.96, 1.0
+# A trial that fits a palette takes so many times as long as one that does not.
+FITTED_TRIAL_COST = 1.6
 # A trial of an animation is slow, so it need not come as close.
 CLOSE_ANIMATED_LOSS, WIDEST_ANIMATED_GAP = 0.78, 1.6
 
@@ -118,7 +122,9 @@ def smallest_with(quality: float, encoder: Encoder) -> Trial:
     start = most if control.fits_size else 1 if moves else (allowed / USUAL_LOSS) ** (1 / LOSS_SLOPE)
     share, gap = (CLOSE_ANIMATED_LOSS, WIDEST_ANIMATED_GAP) if moves else (CLOSE_LOSS, WIDEST_SCORE_GAP)
     close = max(share, 1 - gap / loss)
-    trials = control.search(slack, -math.log(close) / LOSS_SLOPE, start, most)
+    patience = encoder.options.effort.trials if encoder.picture.count == 1 else MOST_TRIALS
+    patience = round(patience / FITTED_TRIAL_COST) if control.fits_size else patience
+    trials = control.search(slack, -math.log(close) / LOSS_SLOPE, start, most, patience)
     # An exact animation takes long, and is larger than one that has really traded errors for bytes.
     has_traded = moves and any(
         slack(trial, 1) >= 0 and ANIMATED_LZW_LAMBDA / control.unit_lambda <= trial.tolerance < most for trial in trials
@@ -138,7 +144,7 @@ def best_within(max_size: int, encoder: Encoder) -> Trial:
     def slack(trial: Trial, share: float) -> float:
         return math.log(trial.size / (max_size * share)) / SIZE_SLOPE
 
-    trials = _Control(encoder).search(slack, math.log(CLOSE_SIZE) / SIZE_SLOPE, 1, MOST_TOLERANCE)
+    trials = _Control(encoder).search(slack, math.log(CLOSE_SIZE) / SIZE_SLOPE, 1, MOST_TOLERANCE, MOST_TRIALS)
     fitting = [trial for trial in trials if trial.size <= max_size]
     return min(fitting, key=lambda trial: trial.tolerance) if fitting else min(trials, key=lambda trial: trial.size)
 
@@ -151,27 +157,28 @@ class _Control:
         self.encoder, self.options, self.spares_edges = encoder, encoder.options, spares_edges
         self._with_size = {self.options.most_colors: encoder}
 
-    def search(self, slack: Callable[[Trial, float], float], enough: float, start: float, most: float) -> list[Trial]:
+    def search(
+        self, slack: Callable[[Trial, float], float], enough: float, start: float, most: float, patience: int
+    ) -> list[Trial]:
         """Trials on the way to a `slack` between 0 and `enough`: first on a sample, if it saves time, and then in full.
 
         The slack estimates how far the tolerance's logarithm should rise. It is told the share of the picture tried.
         """
+        least = self.least_tolerance
         if not self.fits_size and (sample := self.encoder.sample):
             control = _Control(replace(self.encoder, picture=sample.picture))
-            estimates = approach(
-                control.trial, lambda trial: slack(trial, sample.share), enough, start, LEAST_TOLERANCE, most
-            )
+            estimates = approach(control.trial, lambda trial: slack(trial, sample.share), enough, start, least, most)
             # The last estimate may lie at either end of what is enough, and the whole is likelier to from the middle.
             miss = slack(estimates[-1], sample.share) - enough / 2
             start = estimates[-1].tolerance * math.exp(miss if abs(miss) <= abs(enough) else 0)
-        return approach(self.trial, lambda trial: slack(trial, 1), enough, start, LEAST_TOLERANCE, most)
+        return approach(self.trial, lambda trial: slack(trial, 1), enough, start, least, most, patience)
 
     def trial(self, tolerance: float) -> Trial:
         return Trial(self.encode(tolerance), self.encoder, tolerance)
 
     def encode(self, tolerance: float, *, plain: bool = False) -> Encoded:
         """If `plain`, dots that are plain to see are not traded for bytes, since copying them would show as streaks."""
-        scale = tolerance * (tolerance > LEAST_TOLERANCE)
+        scale = tolerance * (tolerance > self.least_tolerance)
         if self.encoder.format.searches_matches:
             scale *= self.options.effort.lambda_factor
         if not self.fits_size:
@@ -211,6 +218,12 @@ class _Control:
         return bool(busy) and not (many and soft > PHOTO_SOFT_SHARE * busy)
 
     @cached_property
+    def least_tolerance(self) -> float:
+        """At which λ is 0."""
+        fills_size = self.fits_size and not self.spares_edges
+        return LEAST_TOLERANCE if fills_size or self.encoder.picture.count > 1 else LEAST_USEFUL_TOLERANCE
+
+    @cached_property
     def unit_lambda(self) -> float:
         """An animation's highest at a tolerance of 1."""
         return max(self._usual_lambda(remapper) for _, remapper in self.encoder.scenes)
@@ -229,8 +242,9 @@ class _Control:
     def _fitted(self, tolerance: float) -> tuple[Fitter, Fit]:
         histogram, soft, raised = self.encoder.histogram, self.encoder.tile_map.soft, max(tolerance, 1)
         soft_weight = min(max(np.count_nonzero(soft) / SOFT_TILES, 1), MOST_SOFT_WEIGHT) * raised**SOFT_POWER
+        repairs = tolerance < FEWEST_FROM
         # A tinted background looks wrong at any tolerance.
-        flat_weight = raised if tolerance < FEWEST_FROM else 1
+        flat_weight = raised if repairs else 1
         fitter = Fitter(self._tiles.weighted(soft, soft_weight, flat_weight), histogram, self.options)
         least, most = len(self.options.keep) + 1 + histogram.transparent, self.options.most_colors
         largest, bound = min(max(int(most * MOST_SIZE_SHARE), least), most), LOCAL_BOUND * tolerance
@@ -239,11 +253,11 @@ class _Control:
         for _ in range(MOST_SIZE_ROUNDS):
             excess = max(fit.mean_error / MEAN_BOUND, fit.high_error / HIGH_BOUND) / tolerance
             wanted = min(max(round(size * excess**SIZE_POWER * SIZE_SHARE), size // 2, least), largest)
-            if max(wanted, size) < CLOSE_SIZES * min(wanted, size):
+            if wanted == size or (repairs and max(wanted, size) < CLOSE_SIZES * min(wanted, size)):
                 break
             fitter.boost(fit, bound * max(excess, LEAST_EXCESS))
             fit = fitter.learn(size := wanted)
-        return fitter, fitter.repaired(fit, bound, most if tolerance < FEWEST_FROM else size)
+        return fitter, fitter.repaired(fit, bound, most if repairs else size)
 
     def _shrunk(self, tolerance: float) -> Encoder:
         """Without λ to turn, the size falls from a tolerance of 1 on, and in finer steps."""

@@ -15,6 +15,8 @@ from vqimage.remap.remapper import FREE, PreviousFrame, Remapper
 
 # Where this share of the tiles are free, settling the others would only cost time.
 NEARLY_ALL = 0.7
+# With more, a graphic gets a narrower search for matches.
+MANY_FREE_TILES = 1500
 # A smaller palette has no entry to spare for the pixels of a frame that stay as they are.
 LEAST_COLORS_TO_SPARE = 8
 
@@ -30,7 +32,7 @@ def remap_still(
     pixels: Bytes, remapper: Remapper, lambda_: float, options: PaletteOptions, format: Format, free: Array | None
 ) -> Subframe:
     """Outside the `free` tiles, pixels take their nearest entries: edges need no dither, and repeats stay repeats."""
-    if free is not None:
+    if free is not None and np.count_nonzero(free) > MANY_FREE_TILES:
         effort = options.effort
         options = options._replace(effort=effort._replace(coding=effort.coding._replace(search=effort.graphic_search)))
     if free is None or np.count_nonzero(free) > NEARLY_ALL * free.size:
