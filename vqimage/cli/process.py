@@ -1,22 +1,25 @@
 """Runs a command as a process of its own."""
 
+import ctypes
 import gc
 import io
 import os
 import sys
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
-# Once it has freed a block this large, glibc reuses smaller ones, and stops asking the system for fresh pages.
-REUSED_BYTES = 8 << 20
+# glibc's M_TOP_PAD: it keeps so much freed memory for the next array, where it would ask the system for fresh pages.
+TOP_PAD_SETTING, TOP_PAD_BYTES = -2, 32 << 20
 
 
 def run_and_exit(command: Callable[[], object]) -> NoReturn:
     # Start-up is most of a small job. BLAS would start threads that we never use, and importing makes no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
-    bytes(REUSED_BYTES)
+    with suppress(AttributeError):  # Only glibc has it.
+        ctypes.pythonapi.mallopt(TOP_PAD_SETTING, TOP_PAD_BYTES)
     os.environ["VQIMAGE_OWN_PROCESS"] = str(os.getpid())  # So Pillow's global limit is ours to lift.
     warnings.filterwarnings("ignore", module="PIL")  # What matters of them comes as an error.
     _mend_streams()

@@ -54,7 +54,7 @@ def at_work() -> Iterator[None]:
 
 def in_parallel(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
     """The result for each piece, in order."""
-    threads = min(thread_count() // max(len(_jobs), 1), len(pieces))
+    threads = min(thread_count() // max(len(_jobs), 1), len(pieces)) if len(pieces) > 1 else 1
     if threads <= 1:
         return [work(piece) for piece in pieces]
     # A pool for each call costs little, and is safe both when nested and after a fork.

@@ -1,8 +1,6 @@
 # mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """The loops of k-means: splitting points into clusters, merging clusters, and moving entries to their means."""
 
-from heapq import heappop, heappush
-
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, sqrt
@@ -36,7 +34,7 @@ def move_to_means(
                     entries[row, feature] += step * pulls[row, feature] / masses[row]
 
 
-def merge_means(means: Floats, masses: Floats, size: int) -> Floats:
+def merge_means(means: Floats, masses: Floats, size: cython.Py_ssize_t) -> Floats:
     """Merge clusters until `size` are left, always the two whose merging adds the least error (Ward, 1963)."""
     columns: cython.double[:, ::1] = means.T.copy()
     weights: cython.double[::1] = masses + 1e-300
@@ -46,31 +44,34 @@ def merge_means(means: Floats, masses: Floats, size: int) -> Floats:
     count: cython.Py_ssize_t = len(means)
     cluster: cython.Py_ssize_t
     feature: cython.Py_ssize_t
-    for cluster in range(count):
-        partners[cluster] = _partner(columns, weights, count, cluster, costs)
-        least[cluster] = costs[partners[cluster]]
-    while count > size:
-        cheapest: cython.Py_ssize_t = _lowest(least, count)
-        kept: cython.Py_ssize_t = min(cheapest, partners[cheapest])
-        gone: cython.Py_ssize_t = max(cheapest, partners[cheapest])
-        weights[kept] += weights[gone]
-        count -= 1  # The last cluster moves into the gap.
-        for feature in range(columns.shape[0]):
-            columns[feature, kept] += (columns[feature, gone] - columns[feature, kept]) * (
-                weights[gone] / weights[kept]
-            )
-            columns[feature, gone] = columns[feature, count]
-        weights[gone], partners[gone], least[gone] = weights[count], partners[count], least[count]
+    with cython.nogil:
         for cluster in range(count):
-            if cluster == kept or partners[cluster] == kept or partners[cluster] == gone:
-                partners[cluster] = _partner(columns, weights, count, cluster, costs)
-                least[cluster] = costs[partners[cluster]]
-            elif partners[cluster] == count:
-                partners[cluster] = gone
+            partners[cluster] = _partner(columns, weights, count, cluster, costs)
+            least[cluster] = costs[partners[cluster]]
+        while count > size:
+            cheapest: cython.Py_ssize_t = _lowest(least, count)
+            kept: cython.Py_ssize_t = min(cheapest, partners[cheapest])
+            gone: cython.Py_ssize_t = max(cheapest, partners[cheapest])
+            weights[kept] += weights[gone]
+            count -= 1  # The last cluster moves into the gap.
+            for feature in range(columns.shape[0]):
+                columns[feature, kept] += (columns[feature, gone] - columns[feature, kept]) * (
+                    weights[gone] / weights[kept]
+                )
+                columns[feature, gone] = columns[feature, count]
+            weights[gone], partners[gone], least[gone] = weights[count], partners[count], least[count]
+            for cluster in range(count):
+                if cluster == kept or partners[cluster] == kept or partners[cluster] == gone:
+                    partners[cluster] = _partner(columns, weights, count, cluster, costs)
+                    least[cluster] = costs[partners[cluster]]
+                elif partners[cluster] == count:
+                    partners[cluster] = gone
     return np.asarray(columns)[:, :count].T.copy()
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def _partner(
     columns: cython.double[:, ::1],
     weights: cython.double[::1],
@@ -94,6 +95,8 @@ def _partner(
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def _lowest(values: cython.double[::1], count: cython.Py_ssize_t) -> cython.Py_ssize_t:
     lowest: cython.Py_ssize_t = 0
     value: cython.double = values[0]
@@ -104,44 +107,67 @@ def _lowest(values: cython.double[::1], count: cython.Py_ssize_t) -> cython.Py_s
     return lowest
 
 
-def split_means(points: Floats, weights: Floats, size: int) -> Floats:
+def split_means(points: Floats, weights: Floats, size: cython.Py_ssize_t) -> Floats:
     """The means of up to `size` clusters, made by always splitting the one that gains most."""
-    splitter: _Splitter = _Splitter(points, weights)
-    clusters = [splitter.plan(0, len(points))]
-    while len(clusters) < size and clusters[0][0] < 0:
-        _, start, middle, end, _ = heappop(clusters)
-        heappush(clusters, splitter.plan(start, middle))
-        heappush(clusters, splitter.plan(middle, end))
-    return np.array([cluster[4] for cluster in sorted(clusters, key=lambda cluster: cluster[1])])
+    splitter: _Splitter = _Splitter(points, weights, size)
+    count: cython.Py_ssize_t = 1
+    with cython.nogil:
+        splitter.plan(0, 0, splitter.points.shape[0])
+        while count < size:
+            best: cython.Py_ssize_t = _lowest(splitter.changes, count)
+            if splitter.changes[best] >= 0:
+                break
+            splitter.plan(count, splitter.middles[best], splitter.ends[best])
+            splitter.plan(best, splitter.starts[best], splitter.middles[best])
+            count += 1
+    return np.asarray(splitter.means)[np.argsort(splitter.starts[:count])]
 
 
 @cython.final
 @cython.cclass
 class _Splitter:
-    """Keeps a copy of the points in an order in which every cluster is one range of rows."""
+    """Keeps a copy of the points in an order in which every cluster is one range of rows.
+
+    A cluster's best split is at its middle, and changes the squared error by so much.
+    """
 
     points: cython.double[:, ::1]
     weights: cython.double[::1]
     heights: cython.double[::1]  # Along the axis, from the mean.
     mean: cython.double[::1]
     axis: cython.double[::1]
+    starts: cython.Py_ssize_t[::1]
+    middles: cython.Py_ssize_t[::1]
+    ends: cython.Py_ssize_t[::1]
+    changes: cython.double[::1]
+    means: cython.double[:, ::1]
 
-    def __init__(self, points: Floats, weights: Floats) -> None:
+    def __init__(self, points: Floats, weights: Floats, size: int) -> None:
         self.points, self.weights = points.copy(), weights.copy()
         self.heights = np.empty(len(points))
         self.mean, self.axis = np.empty((2, points.shape[1]))
+        self.starts, self.middles, self.ends = np.empty((3, size), np.intp)
+        self.changes, self.means = np.empty(size), np.empty((size, points.shape[1]))
 
-    def plan(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> tuple[float, int, int, int, list[float]]:
-        """Arrange a cluster for its best split. Returns (change in error, start, middle, end, mean)."""
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def plan(self, cluster: cython.Py_ssize_t, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.void:
+        """Give a cluster these rows, and arrange them for its best split."""
         cut: cython.double = 0
         self._find_mean(start, end)
         self._find_axis(start, end)
         gain: cython.double = self._find_cut(start, end, cython.address(cut))
         middle: cython.Py_ssize_t = self._partition(start, end, cut)
-        mean = [self.mean[feature] for feature in range(self.mean.shape[0])]
-        return -gain if start < middle < end else 0.0, start, middle, end, mean
+        self.starts[cluster], self.middles[cluster], self.ends[cluster] = start, middle, end
+        self.changes[cluster] = -gain if start < middle < end else 0
+        feature: cython.Py_ssize_t
+        for feature in range(self.mean.shape[0]):
+            self.means[cluster, feature] = self.mean[feature]
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _find_mean(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.void:
         row: cython.Py_ssize_t
         feature: cython.Py_ssize_t
@@ -155,6 +181,8 @@ class _Splitter:
             self.mean[feature] = self.points[start, feature] + offset / mass
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _find_axis(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.void:
         """Power iteration towards the principal axis, from the feature that varies most."""
         row: cython.Py_ssize_t
@@ -188,6 +216,8 @@ class _Splitter:
                 self.heights[row] = height * length
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _find_cut(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, cut: cython.p_double) -> cython.double:
         """Set `cut` to the best height between two slabs, and return by how much it lowers the squared error."""
         masses = cython.declare(cython.double[SLABS])
@@ -222,6 +252,8 @@ class _Splitter:
         return best
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _partition(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, cut: cython.double) -> cython.Py_ssize_t:
         """Bring the rows below `cut` to the front, and return where the others begin."""
         row: cython.Py_ssize_t

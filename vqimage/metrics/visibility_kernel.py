@@ -73,7 +73,7 @@ def sums_by_code(
             value: cython.double = values[tile]
             for pixel in range(AREA):
                 sums[codes[tile, pixel], pixel % SUM_PARTS] += value
-    return sum(parts.T)
+    return np.asarray(sum(parts.T))
 
 
 def largest_by_code(

@@ -41,7 +41,8 @@ def write_block(writer: BitWriter, tokens: Integers, counts: Integers, final: bo
 
 def _huffman_widths(counts: Integers, longest: int) -> Integers:
     counts[:2] += np.count_nonzero(counts) < 2  # Decoders want a complete code.
-    used = counts.argsort(kind="stable")[-np.count_nonzero(counts) :]
+    used = np.flatnonzero(counts)
+    used = used[counts[used].argsort(kind="stable")]
     widths = np.zeros(len(counts), np.longlong)
     widths[used] = _code_widths(counts[used].astype(np.longlong), longest)
     return widths
