@@ -12,12 +12,14 @@ from vqimage.palette.palette import Palette
 from vqimage.remap.rate_distortion import RateDistortion
 from vqimage.remap.remapper import PreviousFrame, Remapper
 
+UNUSED = -1
+
 
 class MatchSearch(NamedTuple):
     """How widely remapping looks for LZ77 matches."""
 
     groups: tuple[int, int, int, int, int, int] = (0, 0, 0, 0, 0, 0)
-    """The group of lanes for runs, for nearby pixels, and for each of the four hash tables, or −1 to do without one."""
+    """The group of lanes for runs, for nearby pixels, and for each of the four hash tables, or `UNUSED` for a table."""
     depth: int = 1
     """Candidates for each pixel from each hash table."""
     neighbours: int = 1

@@ -4,6 +4,8 @@
 A tile's pixels are codes, which index rows of four channels: X, lightness over white, B, and lightness over black.
 """
 
+from functools import reduce
+
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrtf
@@ -73,7 +75,7 @@ def sums_by_code(
             value: cython.double = values[tile]
             for pixel in range(AREA):
                 sums[codes[tile, pixel], pixel % SUM_PARTS] += value
-    return np.asarray(sum(parts.T))
+    return reduce(np.add, parts.T)
 
 
 def largest_by_code(

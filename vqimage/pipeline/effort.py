@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from vqimage.core.arrays import require_whole
-from vqimage.formats.base import CodingEffort, MatchSearch, ParseEffort
+from vqimage.formats.base import UNUSED, CodingEffort, MatchSearch, ParseEffort
 
 
 class Effort(NamedTuple):
@@ -29,7 +29,7 @@ class Effort(NamedTuple):
 NARROWEST = MatchSearch((0, 0, 0, 0, 0, 0), depth=1, neighbours=0, nearby=3)
 NARROW = NARROWEST._replace(groups=(0, 1, 0, 1, 1, 1))
 USUAL = NARROW._replace(neighbours=1)
-GRAPHIC = NARROWEST._replace(groups=(0, 0, -1, 0, 0, 0), neighbours=1, spacing=2)
+GRAPHIC = NARROWEST._replace(groups=(0, 0, UNUSED, 0, 0, 0), neighbours=1, spacing=2)
 WIDE = MatchSearch((0, 1, 2, 3, 3, 3), depth=4, neighbours=4, nearby=12)
 WIDEST = MatchSearch((0, 1, 2, 3, 4, 5), depth=24, neighbours=16, nearby=32)
 CODINGS = (

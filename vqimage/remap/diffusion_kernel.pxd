@@ -16,7 +16,7 @@ cdef class DiffusionState:
     cdef const unsigned char[::1] opaque_entries
     cdef const float[:, ::1] entries
     cdef const unsigned int[::1] flat_colors
-    cdef const unsigned char[::1] flat_entries
+    cdef const unsigned char[::1] flat_entries, may_be_flat
     cdef int transparent_entry
     cdef const float[:, :, ::1] shares
     cdef float[4] error_limits

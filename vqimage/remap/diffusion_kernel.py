@@ -18,6 +18,9 @@ BLOCK = cython.declare(cython.Py_ssize_t, 64)
 GOLDEN_RATIO = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
 MEMO_BITS = cython.declare(cython.int, 15)
 AXIS_MULTIPLIER = cython.declare(cython.int, 0x3D4D51)
+# A colour's hash rules out that it is flat, as nearly all of a photo's are not, with a branch that can be predicted.
+FILTER_BITS = cython.declare(cython.int, 13)
+COLOR_MULTIPLIER = cython.declare(cython.uint, 0x9E3779B1)
 # A slot of the memo holds an entry, two flags, and above them a tag.
 ENTRY_MASK = cython.declare(cython.uint, 0xFF)
 OPAQUE_PIXEL = cython.declare(cython.uint, 0x100)
@@ -54,6 +57,9 @@ class DiffusionState:
         self.opaque_entries, self.transparent_entry = tables.opaque_entries, tables.transparent_entry
         self.opaque_grid, self.any_grid = tables.opaque_grid, tables.any_grid
         self.flat_colors, self.flat_entries = tables.flat_colors, tables.flat_entries
+        may_be_flat = np.zeros(1 << FILTER_BITS, np.uint8)
+        may_be_flat[tables.flat_colors * np.uint32(COLOR_MULTIPLIER) >> (32 - FILTER_BITS)] = True
+        self.may_be_flat = may_be_flat
         self.error_limits = tables.error_limits
         self.shares = shares.astype(np.float32)
         self.colors, self.targets = np.zeros((2, 4, self.width + PADDING), np.float32)
@@ -214,7 +220,9 @@ class DiffusionState:
             forced[x] += (forced[x] < 0) * (pixels[x] >> 24 == 0) * (transparent_entry + 1)
         for x in range((last + 1) * (self.flat_colors.shape[0] > 0)):
             color: cython.uint = pixels[x]
-            if forced[x] < 0 and ((color == above[x]) | (color == below[x])) & (
+            if forced[x] >= 0 or not self.may_be_flat[color * COLOR_MULTIPLIER >> (32 - FILTER_BITS)]:
+                continue
+            if ((color == above[x]) | (color == below[x])) & (
                 (color == pixels[max(x - 1, 0)]) | (color == pixels[min(x + 1, last)])
             ):
                 if color != known_color:

@@ -79,7 +79,8 @@ class Beam:
         for x in range(finder.start, finder.end):
             self._aim(state, x, weights + 3 * (x >> 2))
             self._branch(LITERAL)
-            for group in range(0 if x - finder.start & finder.spacing - 1 else finder.groups):
+            is_spot: cython.bint = (x - finder.start) & ((1 << finder.spacing_bits) - 1) == 0
+            for group in range(finder.groups if is_spot else 0):
                 lane = self.victims[group]
                 position: cython.int = finder.candidates[x, group]
                 bits: cython.int = finder.candidate_bits[x, group]

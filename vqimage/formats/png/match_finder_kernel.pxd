@@ -4,7 +4,7 @@ from vqimage.formats.png.search_sizes cimport GROUPS
 
 @cython.final
 cdef class MatchFinder:
-    cdef int width, line, start, end, row_start, slid, groups, depth, neighbours, spacing
+    cdef int width, line, start, end, row_start, slid, groups, depth, neighbours, spacing_bits, spots
     cdef bint repeats
     cdef int[GROUPS] group_of
     cdef float[4] origin

@@ -38,13 +38,18 @@ class MatchFinder:
 
     The first positions repeat each palette entry, and stand for runs of it. The stream follows from `RUNS_END`, and
     slides back when it is full. The current row is blank but for what the beam has committed tentatively.
-    After `find` for a span, `candidates[x, group]` is where that group of lanes might start a match at `x`.
+    After `find` for a span, `candidates[x, group]` is where that group of lanes might start a match at `x`. Only the
+    *spots* have one: every pixel, or every so many from the start of the span.
     """
 
     def __init__(self, state: DiffusionState, packed: PackedColors, lambda_: float, search: MatchSearch) -> None:
         self.width, self.line = state.width, state.width + 1
         self.groups, self.group_of = max(search.groups) + 1, search.groups
-        self.depth, self.neighbours, self.spacing = search.depth, search.neighbours, search.spacing
+        self.depth, self.neighbours, self.spacing_bits = (
+            search.depth,
+            search.neighbours,
+            search.spacing.bit_length() - 1,
+        )
         self.origin, self.coarse_scale = packed.origin, packed.coarse_scale
         self.difference_per_bit = DIFFERENCE_PER_BIT * packed.coarse_scale * lambda_**0.5 / BIT
         self.light_steps = [1 / (step * lambda_**0.5) for step in HASH_LIGHT_STEPS]
@@ -76,6 +81,7 @@ class MatchFinder:
 
     def find(self, state: DiffusionState, start: cython.int, end: cython.int) -> cython.void:
         self.start, self.end = start, end
+        self.spots = (end - start - 1 >> self.spacing_bits) + 1
         self._find_runs(state)
         if self.group_of[5] >= 0:
             self._find_repeats(state)
@@ -87,6 +93,7 @@ class MatchFinder:
         group: cython.int
         table: cython.int
         neighbour: cython.int
+        spot: cython.int
         for group in range(self.groups):
             for x in range(start, end):
                 self.ranks[group, x] = NOTHING
@@ -100,8 +107,8 @@ class MatchFinder:
             group = self.group_of[2 + table]
             if group < 0:
                 continue
-            x = start - self.spacing
-            while (x := x + self.spacing) < end:
+            for spot in range(self.spots):
+                x = start + (spot << self.spacing_bits)
                 distances[x] = here + x - self.head[table, self.keys[table, x]]
             self._weigh_matches(group, distances)
             for _ in range(1, self.depth):
@@ -202,6 +209,7 @@ class MatchFinder:
         """The entry for a run from each pixel: the nearest to the mean of four."""
         means = cython.declare(cython.float[256])
         quarter: cython.float = 0.25
+        spot: cython.int
         start: cython.int
         x: cython.int
         channel: cython.int
@@ -211,8 +219,8 @@ class MatchFinder:
                 targets: cython.p_float = cython.address(state.targets[channel, start])
                 for x in range(count):
                     means[64 * channel + x] = _sum(targets + x, 4) * quarter
-            x = 0 - self.spacing
-            while (x := x + self.spacing) < count:
+            for spot in range((count - 1 >> self.spacing_bits) + 1):
+                x = spot << self.spacing_bits
                 self.runs[start + x] = state.about_nearest(
                     start + x, means[x], means[64 + x], means[128 + x], means[192 + x]
                 )
@@ -241,9 +249,9 @@ class MatchFinder:
         _hash_stretches(self, planes, stride, 2, 4)
 
     def _weigh_runs(self, group: cython.int) -> cython.void:
-        x: cython.int
-        x = self.start - self.spacing
-        while (x := x + self.spacing) < self.end:
+        spot: cython.int
+        for spot in range(self.spots):
+            x: cython.int = self.start + (spot << self.spacing_bits)
             entry: cython.int = self.runs[x]
             score: cython.int = _sum_of_absolute_differences(
                 cython.address(self.wanted[x]), cython.address(self.coarse_colors[RUN_POSITIONS * entry])
@@ -258,9 +266,9 @@ class MatchFinder:
         ranks: cython.p_longlong = cython.address(self.ranks[group, 0])
         row_start: cython.int = self.row_start
         nearest: cython.int = TENTATIVE_EVERY + TENTATIVE_LAG if self.repeats else WINDOW_SIZE + 1
-        x: cython.int
-        x = self.start - self.spacing
-        while (x := x + self.spacing) < self.end:
+        spot: cython.int
+        for spot in range(self.spots):
+            x: cython.int = self.start + (spot << self.spacing_bits)
             distance: cython.int = distances[x]
             usable: cython.int = -(
                 (min(x + 1, nearest) <= distance) & (distance <= min(WINDOW_SIZE, row_start + x - RUNS_END))
@@ -274,9 +282,9 @@ class MatchFinder:
             ranks[x] = min(ranks[x], cython.cast(cython.longlong, score) << 32 | position)
 
     def _choose(self, group: cython.int) -> cython.void:
-        x: cython.int
-        x = self.start - self.spacing
-        while (x := x + self.spacing) < self.end:
+        spot: cython.int
+        for spot in range(self.spots):
+            x: cython.int = self.start + (spot << self.spacing_bits)
             rank: cython.longlong = self.ranks[group, x]
             position: cython.int = rank & 0x7FFFFFFF if rank < NOTHING else RUN_POSITIONS * self.runs[x]
             is_match: cython.int = -(position >= RUNS_END)
