@@ -118,7 +118,13 @@ def test_new_rows_without_names_keep_their_places(read, text, ignored, expected)
 
 @pytest.mark.parametrize(
     ("written", "expected"),
-    [("1 1.0 2.000e+00 NaN", "1 1 2"), ("07 7 NA", "07 7"), ("#f00 #0f0 #f00", "#f00 #0f0 #f00"), ("+ - -", "+ - -")],
+    [
+        ("1 1.0 2.000e+00 NaN", "1 1 2"),
+        ("0.0 -0.0 -1.0", "0 0 -1"),
+        ("07 7 NA", "07 7"),
+        ("#f00 #0f0 #f00", "#f00 #0f0 #f00"),
+        ("+ - -", "+ - -"),
+    ],
 )
 def test_labels_are_spelled_one_way(read, written, expected):
     table = read("".join(f"{label},5.5,2\n" for label in written.split()))
@@ -206,3 +212,9 @@ def test_dummies_at_the_end_are_not_taken_for_the_labels(tmp_path):
     table = Table.read(tmp_path / "table.csv")
     table.for_training(None, ())
     assert "the labels are in column 2 ('survived')" in table.notes
+
+
+@pytest.mark.parametrize("names", ["x,y,kind", ",y,kind", "1.5,2.5,kind"])
+def test_saying_that_there_is_a_header_costs_no_row(read, names):
+    table = read(f"Our flowers\n{names}\n1,2,a\n3,4,b\n", header=True)
+    assert (table.names, len(table.rows)) == (names.split(","), 2)

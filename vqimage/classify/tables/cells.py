@@ -15,14 +15,16 @@ from vqimage.core.arrays import Array, Floats
 from vqimage.core.errors import FileError
 
 DELIMITERS = "\t;,| "
+# The delimiter and the layout are guessed from this many rows.
 TRIAL_ROWS = 200
+# Cells that show the decimal mark may be rare, so it is looked for in many more.
 TELLING_ROWS = 20_000
 ARFF_HEAD = 100_000
+MARKDOWN_FENCE = "```"
 SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 # Among words, "none" and "-" are values like any other.
 NO_TEXT = {"", "?", "NA", "N/A", "NaN", "nan", "null", "NULL", *SPREADSHEET_ERRORS}
 MISSING = {"none", "-", *map(str.lower, NO_TEXT)}
-TRUTHS = ("false", "true")
 LARGEST_NUMBER = 1e150
 WITH_A_UNIT = re.compile(r"[-+]?([$€£¥]?) ?[-+]?[0-9][0-9.,]* ?([^0-9]{0,8})")
 PLAIN = {mark: re.compile(f"[-+0-9eE{mark or ''}]*") for mark in (".", ",", None)}
@@ -44,7 +46,7 @@ class Row(NamedTuple):
 
 
 def split(data: bytes) -> tuple[list[Row], str]:
-    """The rows that hold something, and the delimiter: the one that brings out most numbers, or else cells."""
+    """The rows that hold something, and the delimiter that splits them best."""
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -67,7 +69,7 @@ def is_missing(cell: str) -> bool:
 
 
 def usual_width(rows: list[Row]) -> int:
-    """Of the rows that have numbers."""
+    """The commonest number of cells, among the first rows that have numbers if there are any."""
     sample = rows[:TRIAL_ROWS]
     widths = Counter(len(row.cells) for row in [row for row in sample if any(map(is_number, row.cells))] or sample)
     return max(widths, key=lambda width: (widths[width], width), default=0)
@@ -91,8 +93,17 @@ def number(cell: str, mark: str) -> float | None:
     return float("nan") if is_missing(cell) else None
 
 
+def label_number(label: str) -> float | None:
+    """A label has no thousands separators, so either mark is a decimal mark."""
+    return number(label.replace(",", "."), ".")
+
+
+def is_truth(cell: str) -> bool:
+    return cell.lower() in ("false", "true")
+
+
 def plain_numbers(column: list[str], mark: str | None) -> Floats | None:
-    """A whole column at once, or None unless it has only numbers with no signs in them but this decimal mark."""
+    """The fast way to read a column. None if a cell is missing, is no number, or has a thousands separator."""
     if not PLAIN[mark].fullmatch("".join(column)):
         return None
     try:
@@ -112,16 +123,16 @@ def category(cell: str) -> str:
     """Text in one spelling. A missing value is "", and a spreadsheet's TRUE is Python's True."""
     if cell in NO_TEXT:
         return ""
-    return cell.lower() if cell.lower() in TRUTHS else normalize("NFC", cell)
+    return cell.lower() if is_truth(cell) else normalize("NFC", cell)
 
 
 def labels(column: list[str]) -> Array:
     """Whole numbers are compared as numbers, so that 1 and 1.0 are one class. A missing label is ""."""
     spellings = {label: normalize("NFC", label) for label in set(column) - NO_TEXT}
-    numbers = {label: number(label.replace(",", "."), ".") for label in spellings}
+    numbers = {label: label_number(label) for label in spellings}
     are_codes = any(re.match(r"0\d|[^.,]{16}", label) for label in spellings)  # 007, or too long for a float.
     if not are_codes and all(value is not None and value % 1 == 0 for value in numbers.values()):
-        spellings = {label: f"{value:.0f}" for label, value in numbers.items()}
+        spellings = {label: str(int(value or 0)) for label, value in numbers.items()}
     # An array of fixed-width strings would give every row the room of the longest label.
     return np.array([spellings.get(label, "") for label in column], object)
 
@@ -132,14 +143,18 @@ def _rows(text: str, delimiter: str) -> Iterable[Row]:
     reader = csv.reader(spaced if delimiter == " " else lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            if not all(map(is_missing, stripped := list(map(str.strip, cells)))) and not stripped[0].startswith("```"):
+            stripped = list(map(str.strip, cells))
+            if not all(map(is_missing, stripped)) and not stripped[0].startswith(MARKDOWN_FENCE):
                 yield Row(reader.line_num, stripped)
     except csv.Error as error:
         raise FileError(f"line {reader.line_num}: {error}") from None
 
 
 def _merit(rows: list[Row]) -> tuple[int, int]:
-    """A wrong delimiter may bring out a stray number from a table of words, so those of a few rows don't count."""
+    """How well a delimiter splits: the numbers that it brings out, then the cells.
+
+    A wrong one may bring out a stray number from a table of words, so fewer than one in four rows count as none.
+    """
     width = usual_width(rows)
     fitting = [row.cells for row in rows if len(row.cells) == width]
     numbers = sum(sum(map(is_number, cells)) for cells in fitting)

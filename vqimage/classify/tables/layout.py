@@ -26,25 +26,35 @@ def lay_out(rows: list[Row], header: bool | None, expected: Collection[str] | No
     numeric = numeric_columns([row for row in rows if len(row.cells) == width])
     if not numeric and width < (2 if expected is None else 1):
         raise FileError("the file holds no table: no columns were found")
-    is_data = (_is_data(row, numeric, width) and not _is_comment(row, numeric, width) for row in rows)
-    start = next((place for place, found in enumerate(is_data) if found), 0)
-    if header or (header is None and _is_header_like_data(rows[start:], numeric, expected)):
-        start += 1
-
-    title = max(reversed(rows[:start]), key=lambda row: _merit_as_header(row, width), default=None)
-    title = title if title and _merit_as_header(title, width) else None
+    heading, start = _header_and_start(rows, numeric, width, header, expected)
     end = len(rows)
     while end > start and _is_footer(rows[end - 1], width):
         end -= 1
     body = [
         _fitted(row, width)
         for row in rows[start:end]
-        if not _is_comment(row, numeric, width) and not (title and row.cells == title.cells)
+        if not _is_comment(row, numeric, width) and not (heading and row.cells == heading.cells)
     ]
     if not body:
         raise FileError("the file has no rows below its header")
-    used = {row.number for row in [*body, title] if row}
-    return Layout(title and _names(title, body[-1]), body, [row for row in rows if row.number not in used])
+    used = {row.number for row in [*body, heading] if row}
+    return Layout(heading and _names(heading, body[-1]), body, [row for row in rows if row.number not in used])
+
+
+def _header_and_start(
+    rows: list[Row], numeric: set[int], width: int, header: bool | None, expected: Collection[str] | None
+) -> tuple[Row | None, int]:
+    """The row that names the columns, if there is one, and the place of the first row of data."""
+    is_data = (_is_data(row, numeric, width) and not _is_comment(row, numeric, width) for row in rows)
+    start = next((place for place, found in enumerate(is_data) if found), 0)
+    # A column of row names may have no name of its own.
+    already_named = any(_merit_as_header(row, width) >= max(width - 1, 1) for row in rows[:start])
+    if header is None or (header and already_named):
+        header = _is_header_like_data(rows[start:], numeric, expected)
+    if header:
+        start += 1
+    fitting = [row for row in reversed(rows[:start]) if _merit_as_header(row, width)]
+    return max(fitting, key=lambda row: _merit_as_header(row, width), default=None), start
 
 
 def numeric_columns(rows: list[Row]) -> set[int]:
@@ -89,7 +99,7 @@ def _is_footer(row: Row, width: int) -> bool:
 
 
 def _is_header_like_data(rows: list[Row], numeric: set[int], expected: Collection[str] | None) -> bool:
-    """Such as "2020,2021,2022" or "400,410,class", where no row below is like it, or words above words."""
+    """Whether the first row is a header such as "2020,2021,2022" or "400,410,class", or names above words."""
     if expected is not None:
         named = [cell in expected for cell in rows[0].cells]
         return all(named) if numeric else 2 * sum(named) > len(named)
@@ -106,7 +116,7 @@ def _is_header_like_data(rows: list[Row], numeric: set[int], expected: Collectio
 
 
 def _merit_as_header(row: Row, width: int) -> int:
-    """Its different names, or 0 if it does not fit. A row of units has fewer than the header above it."""
+    """The number of different names, or 0 if the row does not fit. A row of units has fewer than the header."""
     names = [name for name in _uncommented(row) if name]
     fits = len(names) == width if row.cells[0].startswith("#") else width < 2 * len(names) <= 2 * width
     return len(set(names)) * fits

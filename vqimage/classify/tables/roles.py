@@ -15,12 +15,14 @@ ROW_NUMBER_TITLE = re.compile(r"|index|row|no\.?|#|unnamed: 0", re.IGNORECASE)
 FEWEST_TELLING_ROWS = 11
 # Serial numbers may have gaps and repeats, but they nearly fill their range, and nearly all differ.
 LEAST_FILLED_RANGE, LEAST_DISTINCT_SHARE = 0.8, 0.95
+# With this many different values, a column is a measurement.
 FEWEST_MEASURED_VALUES = 21
+# With this many, it may be a rating, such as 1 to 5.
 FEWEST_SCALE_STEPS = 5
 FEWEST_MIXED_TEXTS = 3
 
 
-def names_rows(values: list[str], title: str | None, *, numeric: bool, first: bool) -> bool:
+def are_ids(values: list[str], title: str | None, *, numeric: bool, first: bool) -> bool:
     """Row names and numbers say nothing about new rows, and in a sorted table they give the labels away."""
     if title is not None and ID_TITLE.fullmatch(title):
         return 2 * len(set(values)) > len(values)
@@ -37,7 +39,7 @@ def names_rows(values: list[str], title: str | None, *, numeric: bool, first: bo
 
 def are_measurements(counts: Mapping[str, int]) -> bool:
     """Whether would-be labels are numbers that take too many values to be classes."""
-    numbers = [cells.number(label.replace(",", "."), ".") for label in counts]
+    numbers = list(map(cells.label_number, counts))
     if None in numbers:
         return False
     rows = sum(counts.values())
@@ -48,12 +50,10 @@ def are_measurements(counts: Mapping[str, int]) -> bool:
 
 def before_dummies(columns: list[int], values: Sequence[list[str]]) -> list[int]:
     """Without the true/false columns at the end, if they are dummies: pandas puts there a column for each category."""
-    truths = list(takewhile(lambda column: values[column][0].casefold() in ("true", "false"), reversed(columns[1:])))
-    trues = {
-        sum(cell.casefold() == "true" for cell in row)
-        for row in zip(*(values[column] for column in truths), strict=True)
-    }
-    return columns[: -len(truths)] if len(truths) > 1 and len(trues) == 1 else columns
+    truths = list(takewhile(lambda column: cells.is_truth(values[column][0]), reversed(columns[1:])))
+    rows = zip(*(values[column] for column in truths), strict=True)
+    trues_a_row = {sum(cell.lower() == "true" for cell in row) for row in rows}
+    return columns[: -len(truths)] if len(truths) > 1 and len(trues_a_row) == 1 else columns
 
 
 def label_candidates(columns: Mapping[int, list[str]], texts: Sequence[int]) -> list[int]:
@@ -68,8 +68,8 @@ def label_candidates(columns: Mapping[int, list[str]], texts: Sequence[int]) -> 
     plausible = {end for end in few if end in texts or not _looks_like_a_feature(counts[end], columns)}
     if not texts:
         return [last] if plausible == {last} else few
-    # Among many columns of words, being text tells nothing. Custom then puts a yes or no last.
-    worded = [column for column in texts if cells.category(columns[column][0]) not in cells.TRUTHS]
+    # Among many columns of words, text is no clue. By custom, a last column of two values is the label.
+    worded = [column for column in texts if not cells.is_truth(columns[column][0])]
     if len(worded) >= FEWEST_MIXED_TEXTS and len(counts[last]) == 2 < len(counts[first]):
         return [last]
     return sorted({*texts, *plausible})

@@ -51,10 +51,10 @@ class Table:
             raise FileError(f"the file is past the limit of {LARGEST_TABLE // 10**6} MB")
         rows, delimiter = cells.split(path.read_bytes())
         names, body, skipped = lay_out(rows, header, (like.names or ()) if like else None)
-        notes = (
-            [f"skipped the rows that hold no data ({len(skipped)}), first row {skipped[0].number}"] if skipped else []
-        )
-        return cls(body, names, delimiter, decimal, notes)
+        table = cls(body, names, delimiter, decimal)
+        if skipped:
+            table.notes.append(f"skipped the rows that hold no data ({len(skipped)}), first row {skipped[0].number}")
+        return table
 
     @property
     def width(self) -> int:
@@ -68,8 +68,7 @@ class Table:
         remaining = self._without(used, label, ignored)
         self._refuse_units(remaining)
         doubted = self._without(remaining, None, kept)
-        ids = [column for column in doubted if self._names_rows(column, remaining[0], len(remaining) - (not label))]
-        self._note("left out {}, which only names the rows", ids)
+        ids = self._id_columns(remaining, doubted) if len(remaining) > (1 if label else 2) else []  # Leave a feature.
         remaining = [column for column in remaining if column not in ids]
         label_column = self._find(label) if label else self._guess_label(remaining)
         categories = self._categories([column for column in remaining if column != label_column], doubted)
@@ -80,7 +79,7 @@ class Table:
         names, row_id = self.names and self.names[:width], min(ids, default=None)
         columns = Columns(width, list(categories), label_column, names, list(categories.values()), row_id)
         values, labels = self._features(columns.features, columns), cells.labels(self._columns[label_column])
-        known = self._check_labels(labels, label_column)
+        known = self._labelled_rows(labels, label_column)
         return values[known], labels[known], columns
 
     def for_predicting(self, columns: Columns, label: str | None = None, ignored: Sequence[str] = ()) -> NewRows:
@@ -107,7 +106,7 @@ class Table:
         return {column: own.index(name) for column, name in enumerate(wanted) if name in own}
 
     def _by_place(self, columns: Columns, label: str | None, ignored: Sequence[str]) -> dict[int, int]:
-        """The training table's columns with or without its labels, or the features alone."""
+        """For a table that has all the training columns, only the features, or all but the labels."""
         unlabelled = [column for column in range(columns.width) if column != columns.label]
         # Blank columns at the end may be missing values, or only delimiters.
         for width in range(self.width, self._used_columns()[-1], -1):
@@ -139,9 +138,6 @@ class Table:
     def _title(self, column: int) -> str:
         return f"column {column + 1}" + (f" ({self.names[column]!r})" if self.names and self.names[column] else "")
 
-    def _note(self, text: str, columns: Iterable[int]) -> None:
-        self.notes.extend(text.format(self._title(column)) for column in columns)
-
     def _find(self, column: str) -> int:
         names = [_key(name) for name in self.names or ()]
         if _key(column) in names:
@@ -161,11 +157,17 @@ class Table:
                     f"{self._title(column)} holds numbers with a unit, such as {values[0][:40]!r}: {remedy}"
                 )
 
-    def _names_rows(self, column: int, first: int, features: int) -> bool:
-        """The only feature is never taken for ids."""
-        title = self.names[column] if self.names else None
-        numeric = column in self._numeric
-        return features > 1 and roles.names_rows(self._columns[column], title, numeric=numeric, first=column == first)
+    def _id_columns(self, columns: list[int], doubted: list[int]) -> list[int]:
+        """Those of the `doubted` among the `columns` that only name the rows."""
+
+        def are_ids(column: int) -> bool:
+            title = self.names[column] if self.names else None
+            numeric, first = column in self._numeric, column == columns[0]
+            return roles.are_ids(self._columns[column], title, numeric=numeric, first=first)
+
+        ids = list(filter(are_ids, doubted))
+        self.notes.extend(f"left out {self._title(column)}, which only names the rows" for column in ids)
+        return ids
 
     def _guess_label(self, columns: list[int]) -> int:
         candidates = [column for column in columns if self.names and _key(self.names[column]) in LABEL_NAMES]
@@ -174,14 +176,14 @@ class Table:
             texts = [column for column in columns if column not in self._numeric]
             candidates = roles.label_candidates({column: self._columns[column] for column in columns}, texts)
         if len(candidates) != 1:
-            listed = shorten(" or ".join(map(self._title, candidates)), LONGEST_LIST)
+            listed = _listed(map(self._title, candidates), " or ")
             doubt = f"the labels could be in {listed}" if candidates else "no column looks like labels"
             raise FileError(f"{doubt}: name their column with --label")
-        self._note("the labels are in {}", candidates)
+        self.notes.append(f"the labels are in {self._title(candidates[0])}")
         return candidates[0]
 
-    def _check_labels(self, labels: Array, column: int) -> Array:
-        """Which rows have a label."""
+    def _labelled_rows(self, labels: Array, column: int) -> Array:
+        """Which rows have a label. A column that holds no classes is refused."""
         known: Array = labels != ""
         counts = Counter(labels[known])
         if not counts:
@@ -195,7 +197,7 @@ class Table:
             first = self.rows[known.argmin()].number
             self.notes.append(f"left out {np.sum(~known)} rows without a label, first row {first}")
         if lone := [repr(label[:40]) for label, count in counts.items() if count == 1]:
-            self.notes.append(f"only one row has the label {shorten(', '.join(lone), LONGEST_LIST)}")
+            self.notes.append(f"only one row has the label {_listed(lone)}")
         return known
 
     def _categories(self, columns: list[int], doubted: list[int]) -> dict[int, list[str] | None]:
@@ -211,7 +213,7 @@ class Table:
             self.notes.append(f"left out {reason}")
             del found[column]
         if texts := [self._title(column) for column, values in found.items() if values]:
-            self.notes.append(f"read as categories: {shorten(', '.join(texts), LONGEST_LIST)}")
+            self.notes.append(f"read as categories: {_listed(texts)}")
         return found
 
     def _features(self, places: list[int], columns: Columns) -> Floats:
@@ -228,7 +230,7 @@ class Table:
     def _indicators(self, column: int, categories: list[str]) -> Floats:
         spellings = {cell: cells.category(cell) for cell in set(self._columns[column])}
         if unknown := sorted(set(spellings.values()).difference(categories, [""])):
-            listed = shorten(", ".join(map(repr, unknown)), LONGEST_LIST)
+            listed = _listed(map(repr, unknown))
             self.notes.append(f"{self._title(column)} has values that the model never saw, taken as missing: {listed}")
         return indicators([spellings[cell] for cell in self._columns[column]], categories)
 
@@ -249,5 +251,10 @@ class Table:
         return np.array([values[cell] for cell in texts], float)[:, None]
 
 
+def _listed(items: Iterable[str], separator: str = ", ") -> str:
+    return shorten(separator.join(items), LONGEST_LIST)
+
+
 def _key(name: str) -> str:
+    """Column names match whatever their case and spacing."""
     return " ".join(name.casefold().replace("_", " ").split())
