@@ -156,3 +156,8 @@ def test_kneighbors_agrees_with_scikit_learn():
 def test_a_bad_setting_is_named(settings):
     with pytest.raises(ValueError, match=min(settings)):
         Classifier(**settings).fit(IRIS.data, SPECIES)
+
+
+def test_too_many_neighbours_are_refused_by_the_arguments_name():
+    with pytest.raises(ValueError, match="n_neighbors"):
+        Classifier().fit([[0], [1]], [0, 1]).kneighbors([[0]], 3)

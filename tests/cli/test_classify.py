@@ -139,6 +139,7 @@ def test_labels_cannot_become_formulas(run):
     [
         ("", 2, "TABLE"),
         ("iris.csv --methods fancy", 2, "fancy"),
+        ("iris.csv --methods ,", 2, "must name a method"),
         ("iris.csv --size 2", 1, "3 classes"),
         ("iris.csv --folds 99", 1, "99 folds"),
         ("iris.csv --label colour", 1, "no column"),
@@ -154,3 +155,16 @@ def test_labels_cannot_become_formulas(run):
 )
 def test_a_failure_names_its_cause(run, words, status, message):
     assert message in run("classify", *words.split(), status=status).stderr
+
+
+def test_a_fault_in_the_new_rows_is_found_before_any_training(run):
+    Path("new.csv").write_text("5.0,3.4\n")
+    errors = run("classify", "iris.csv", "--predict", "new.csv", status=1).stderr
+    assert "needs 4 features" in errors
+    assert "fold" not in errors
+
+
+def test_a_prototypes_zero_is_shown_as_zero(run):
+    Path("rain.csv").write_text("rain,class\n" + "".join(f"0,dry\n{5 + day / 7:.2f},wet\n" for day in range(23)))
+    (result,) = scores(run, "rain.csv", "--methods", "kmeans", "--size", 2, "--explain")
+    assert result["prototypes"][0]["values"] == {"rain": 0}

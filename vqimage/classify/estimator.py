@@ -14,16 +14,16 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from vqimage.classify.fitting import Fitting
-from vqimage.core.arrays import Array, Floats, Integers, as_weights, sums_by
+from vqimage.core.arrays import Array, Floats, Integers, as_weights, require_whole, sums_by
 from vqimage.learners.base import Learner
-from vqimage.learners.methods import learner_for
+from vqimage.learners.methods import learner_for, method_name
 from vqimage.learners.metric import principal_axes
 
 SETTING = "method__"
 
 
 def _has_one_projection(classifier: "Classifier") -> bool:
-    return getattr(classifier.method, "rule", classifier.method) in ("grlvq", "gmlvq")
+    return method_name(classifier.method) in ("grlvq", "gmlvq")
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -90,7 +90,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def decision_function(self, X: object) -> Floats:
         """Each class's share of the vote, less the best other share. Of two classes, only the second's."""
         shares = self.predict_proba(X)
-        second, first = np.sort(np.pad(shares, [(0, 0), (1, 0)]))[:, -2:].T[..., None]
+        ranked = np.sort(np.pad(shares, [(0, 0), (1, 0)]))  # The added 0 is the rival of an only class.
+        first, second = ranked[:, [-1]], ranked[:, [-2]]
         margins: Floats = shares - np.where(shares == first, second, first)
         return margins[:, 1] if len(self.classes_) == 2 else margins
 
@@ -100,6 +101,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The distances to each row's nearest entries, by default those that vote, and their places."""
         points = self._points(X)
         k = (self.voters_.neighbors or 1) if n_neighbors is None else n_neighbors
+        require_whole(k, "n_neighbors", 1, len(self.code_book_))
         codes, distances = self.code_book_.neighbors(points, k)
         return (distances, codes) if return_distance else codes
 

@@ -51,9 +51,8 @@ class Explanation:
                 float(entry[span][0]) if known is None else likeliest(entry[span], known) for _, known, span in spans
             ]
 
-        shown = np.argsort(classes, kind="stable")[
-            : 0 if model.method == "knn" and len(book) > MOST_SHOWN_ROWS else None
-        ]
+        too_many = model.method == "knn" and len(book) > MOST_SHOWN_ROWS
+        shown = np.zeros(0, int) if too_many else np.argsort(classes, kind="stable")
         entries = model.scaling.undo(book.vectors[shown])
         local = np.unique(classes) if book.owners is not None else ()
         return cls(
@@ -86,12 +85,17 @@ class Explanation:
 def learned_plane(book: CodeBook, points: Floats) -> Floats:
     """A (2, features) matrix: the two directions in which the points spread most, by the code book's distance."""
     features = points.shape[1]
-    matrix = None if book.projection is None or book.projection.ndim == 1 else book.projection.reshape(-1, features)
-    scales = np.sqrt(book.relevances * features) if matrix is None else np.ones(features)
-    seen = points * scales if matrix is None else points @ matrix.T
-    axes = principal_axes(seen - seen.mean(axis=0))[:2]
-    plane = axes * scales if matrix is None else axes @ matrix
+    if book.projection is None or book.projection.ndim == 1:
+        scales = np.sqrt(book.relevances * features)
+        plane = _widest_axes(points * scales) * scales
+    else:
+        matrix = book.projection.reshape(-1, features)
+        plane = _widest_axes(points @ matrix.T) @ matrix
     return np.pad(plane, [(0, 2 - len(plane)), (0, 0)])
+
+
+def _widest_axes(points: Floats) -> Floats:
+    return principal_axes(points - points.mean(axis=0))[:2]
 
 
 def _shown(value: float | str) -> str:

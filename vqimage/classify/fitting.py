@@ -60,19 +60,25 @@ class Fitting:
         if book.labels is None:
             raise ValueError("method gave a code book without labels")
         voters = Voters(book, book.labels, len(self.class_weights), self.neighbors, self.weights)
-        class_weights = None if np.all(self.class_weights == 1) else self.class_weights
         if isinstance(self.learner, KNN) and len(book) == len(self.points):
-            counts = None if np.all(self.counts == 1) else self.counts
-            neighbors = self.neighbors or self._usual_neighbors()
-            return replace(voters, neighbors=neighbors, class_weights=class_weights, counts=counts)
-        if class_weights is None or self.balanced:
-            return voters
+            return replace(
+                voters,
+                neighbors=self.neighbors or self._usual_neighbors(),
+                class_weights=_unless_all_one(self.class_weights),
+                counts=_unless_all_one(self.counts),
+            )
+        return replace(voters, class_weights=self._vote_weights())
+
+    def _vote_weights(self) -> Floats | None:
+        """What is left of the class weights for the vote, once the learner has done what it can with them."""
+        if self.balanced or _unless_all_one(self.class_weights) is None:
+            return None
         # A clusterer gives each class as many entries, which balances them but takes no other weights into account.
         if isinstance(self.learner, Clusterer):
-            return replace(voters, class_weights=class_weights)
+            return self.class_weights
         # Training draws rows by weight, so it cannot act on a class that weighs less than one row. Its vote fades.
-        rows = sums_by(self.classes, self._row_weights, len(class_weights)) / self._row_weights.mean()
-        return replace(voters, class_weights=np.minimum(rows, 1) ** 2)
+        rows = sums_by(self.classes, self._row_weights, len(self.class_weights)) / self._row_weights.mean()
+        return np.asarray(np.minimum(rows, 1) ** 2)
 
     def _learn(self, size: int) -> CodeBook:
         points, classes, weights = self.points, self.classes, self._row_weights
@@ -80,10 +86,14 @@ class Fitting:
             # With equal rows merged and all sorted, neither their order nor repeating in place of weighting matters.
             firsts, numbers = distinct_rows(np.column_stack([points, classes]))
             points, classes, weights = points[firsts], classes[firsts], sums_by(numbers, weights)
-        return self.learner.learn(points, size, weights=None if np.all(weights == 1) else weights, labels=classes)
+        return self.learner.learn(points, size, weights=_unless_all_one(weights), labels=classes)
 
     def _usual_neighbors(self) -> int:
         """Uneven class weights make a vote noisier, by Kish's design effect, so that many times more rows vote."""
         weights = self.class_weights[self.classes]
         effect = np.average(weights**2, weights=self.counts) / np.average(weights, weights=self.counts) ** 2
         return min(round(float(NEIGHBORS_AMONG_ROWS * effect)), MOST_USUAL_NEIGHBORS, len(self.points))
+
+
+def _unless_all_one(weights: Floats) -> Floats | None:
+    return None if np.all(weights == 1) else weights

@@ -7,6 +7,8 @@ import numpy as np
 from vqimage.classify.voting import Voters
 from vqimage.core.arrays import Array, Floats
 
+ROUNDING = 1e-12
+
 
 @dataclass(frozen=True)
 class Scaling:
@@ -18,7 +20,9 @@ class Scaling:
         return np.where(np.isnan(rows), 0, (rows - self.means) / self.spreads)
 
     def undo(self, points: Floats) -> Floats:
-        return points * self.spreads + self.means
+        """A 0 comes back as 0, and not as the rounding error of its column's mean."""
+        rows = points * self.spreads + self.means
+        return np.where(np.abs(rows) <= ROUNDING * np.abs(self.means), 0, rows)
 
 
 @dataclass(frozen=True)

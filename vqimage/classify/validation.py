@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from vqimage.classify.estimator import Classifier
 from vqimage.classify.model import Model, Scaling
 from vqimage.core.arrays import Array, Floats, Integers, sums_by
+from vqimage.learners.methods import method_name
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def train(classifier: Classifier, examples: Examples) -> Model:
     spreads[np.flatnonzero(examples.one_hot)] = 1
     scaling = Scaling(np.nan_to_num(scaler.mean_), spreads)
     fitted = clone(classifier).fit(scaling.apply(examples.rows), examples.numbers)
-    return Model(_name(classifier), scaling, fitted.voters_, examples.classes[fitted.classes_])
+    return Model(method_name(classifier.method), scaling, fitted.voters_, examples.classes[fitted.classes_])
 
 
 def cross_validate(classifier: Classifier, examples: Examples, folds: int, seed: int = 0) -> Validation:
@@ -83,7 +84,7 @@ def cross_validate(classifier: Classifier, examples: Examples, folds: int, seed:
     accuracies = [float(right[unseen].mean()) for _, unseen in splits]
     recalls = (sums_by(numbers, right) / counts).tolist()
     return Validation(
-        method=_name(classifier),
+        method=method_name(classifier.method),
         accuracy=fmean(accuracies),
         balanced_accuracy=fmean(recalls),
         recall=dict(zip(examples.classes, recalls, strict=True)),
@@ -93,7 +94,3 @@ def cross_validate(classifier: Classifier, examples: Examples, folds: int, seed:
         baseline=float(counts.max() / len(numbers)),
         found=found,
     )
-
-
-def _name(classifier: Classifier) -> str:
-    return str(getattr(classifier.method, "rule", classifier.method))

@@ -10,6 +10,7 @@ from vqimage.core.codebook import CodeBook
 WEIGHTS = ("uniform", "distance")
 # Too little to outvote anyone, but enough to give a tie to the class with the nearest neighbour.
 TIE_BREAK = 1e-10
+# Without neighbours, a class's vote is its closeness to this power: at 10% further away, it has about half.
 SHARPNESS = 8
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,9 +16,10 @@ from vqimage.cli import common
 
 if TYPE_CHECKING:
     from vqimage.classify.estimator import Classifier
+    from vqimage.classify.explanation import Explanation
     from vqimage.classify.model import Model
     from vqimage.classify.tables.features import Columns
-    from vqimage.classify.tables.table import Table
+    from vqimage.classify.tables.table import NewRows, Table
     from vqimage.classify.validation import Validation
 
 TRAINING_OPTIONS = (
@@ -27,6 +28,36 @@ TRAINING_OPTIONS = (
 )
 USUAL_METHODS = ["knn", "lvq", "kmeans"]
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+
+@dataclass(frozen=True)
+class _Options:
+    """The command's options, by their names."""
+
+    methods: str | None
+    size: int | str
+    neighbors: int | None
+    weights: str
+    balanced: bool
+    rate: float | None
+    epochs: int | None
+    folds: int
+    seed: int
+    label: str | None
+    ignore: Sequence[str]
+    keep: Sequence[str]
+    header: bool | None
+    decimal: str | None
+    explain: bool
+    output: Path | None
+    predict: Path | None
+    save: Path | None
+    force: bool
+    as_json: bool
+
+    @property
+    def shows_model(self) -> bool:
+        return self.explain or self.output is not None
 
 
 def _size(context: click.Context, option: click.Parameter, text: str) -> int | str:
@@ -104,44 +135,44 @@ def classify(table: Path | None, model_path: Path | None, **options: Any) -> Non
       vqimage classify --model flowers.json --predict new.csv
     """
     if model_path:
-        _apply_model(model_path, table, **options)
+        _apply_model(model_path, table, _Options(**options))
     elif table:
-        _learn(table, **options)
+        _learn(table, _Options(**options))
     else:
         raise click.UsageError("give a TABLE to learn from, or a --model")
 
 
-def _apply_model(model_path: Path, table: Path | None, predict: Path | None, **options: Any) -> None:
+def _apply_model(model_path: Path, table: Path | None, options: _Options) -> None:
     from vqimage.classify.model_file import load_model
 
     for name in TRAINING_OPTIONS:
         if click.get_current_context().get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
             raise click.UsageError(f"--{name} is for training, and does not go with --model")
-    unlabelled = table or predict
-    if (table and predict) or not (unlabelled or options["explain"]):
+    unlabelled = table or options.predict
+    if (table and options.predict) or not (unlabelled or options.explain):
         raise click.UsageError("--model needs one table to label, or --explain")
     with common.failures(model_path):
         model, columns = load_model(model_path)
-    if options["explain"]:
+    if options.explain:
         from vqimage.classify.explanation import Explanation
 
         explanation = Explanation.of(model, columns)
-        if options["as_json"] and not unlabelled:
+        if options.as_json and not unlabelled:
             common.print_json([{"method": model.method} | explanation.as_json()])
         else:
             output.print_explanation(explanation, err=unlabelled is not None)
     if unlabelled:
-        _label(unlabelled, model, columns, options)
+        with _opened(unlabelled, options, columns) as cells:
+            new = cells.for_predicting(columns, options.label, options.ignore)
+        _label(unlabelled, new, model, options.as_json)
 
 
-def _learn(table: Path, predict: Path | None, save: Path | None, **options: Any) -> None:
-    report, explaining = options["output"], options["explain"] or options["output"]
-    if report and report.suffix.lower() not in (".html", ".htm"):
+def _learn(table: Path, options: _Options) -> None:
+    if options.output and options.output.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError("the report's name must end in .html")
-    for path in (save, report):
-        common.check_free(path, options["force"])
-    usual = [*USUAL_METHODS, "gmlvq"] if explaining else USUAL_METHODS
-    classifiers = _classifiers(usual if options["methods"] is None else common.items(options["methods"]), options)
+    for path in (options.save, options.output):
+        common.check_free(path, options.force)
+    classifiers = _classifiers(options)
 
     from vqimage.classify.explanation import Explanation
     from vqimage.classify.model_file import model_bytes
@@ -149,8 +180,11 @@ def _learn(table: Path, predict: Path | None, save: Path | None, **options: Any)
     from vqimage.files.atomic import write_atomically
 
     with _opened(table, options) as cells:
-        rows, labels, columns = cells.for_training(options["label"], options["ignore"], options["keep"])
+        rows, labels, columns = cells.for_training(options.label, options.ignore, options.keep)
     notes, examples = cells.notes, Examples.of(rows, labels, columns.one_hot)
+    if options.predict:  # Now, so that a fault in this table does not waste the training.
+        with _opened(options.predict, options, columns) as cells:
+            new = cells.for_predicting(columns)
     del cells  # Its text takes ten times the memory of its numbers.
 
     @cache
@@ -159,34 +193,43 @@ def _learn(table: Path, predict: Path | None, save: Path | None, **options: Any)
         return train(classifiers[method], examples)
 
     with common.failures(table):
-        results = [cross_validate(each, examples, options["folds"], options["seed"]) for each in classifiers.values()]
-        as_json = options["as_json"] and not predict
-        if not as_json:
-            output.print_results(results, balanced=options["balanced"], err=predict is not None)
-        best, clearest = _best_and_clearest(results, options["balanced"])
-        explanation = Explanation.of(trained(clearest.method), columns) if explaining else None
-        if as_json:
-            output.print_results_as_json(results, explanation if options["explain"] else None)
-        elif explanation and options["explain"]:
-            output.print_explanation(explanation, err=predict is not None)
-        if report and explanation:
+        results = [cross_validate(each, examples, options.folds, options.seed) for each in classifiers.values()]
+        best, clearest = _best_and_clearest(results, options.balanced)
+        explanation = Explanation.of(trained(clearest), columns) if options.shows_model else None
+        _print_results(results, explanation if options.explain else None, options)
+        if options.output and explanation:
             from vqimage.comparison.classifier_report import classifier_report
 
-            page = classifier_report(table.name, notes, results, examples, trained(clearest.method), explanation)
-            write_atomically(report, page.encode(errors="replace"), overwrite=options["force"])
-        if save:
-            write_atomically(save, model_bytes(trained(best.method), columns), overwrite=options["force"])
-        if predict:
-            _label(predict, trained(best.method), columns, options | {"label": None, "ignore": ()})
+            page = classifier_report(table.name, notes, results, examples, trained(clearest), explanation)
+            write_atomically(options.output, page.encode(errors="replace"), overwrite=options.force)
+        if options.save:
+            write_atomically(options.save, model_bytes(trained(best), columns), overwrite=options.force)
+        if options.predict:
+            _label(options.predict, new, trained(best), options.as_json)
 
 
-def _classifiers(methods: list[str], options: dict[str, Any]) -> dict[str, Classifier]:
+def _print_results(results: list[Validation], explanation: Explanation | None, options: _Options) -> None:
+    """Predictions have standard output to themselves."""
+    predicting = options.predict is not None
+    if options.as_json and not predicting:
+        output.print_results_as_json(results, explanation)
+        return
+    output.print_results(results, balanced=options.balanced, err=predicting)
+    if explanation:
+        output.print_explanation(explanation, err=predicting)
+
+
+def _classifiers(options: _Options) -> dict[str, Classifier]:
     from vqimage.learners.lvq import LVQ
     from vqimage.learners.methods import learner_for
 
-    schedule = {name: options[name] for name in ("rate", "epochs") if options[name] is not None}
+    usual = [*USUAL_METHODS, "gmlvq"] if options.shows_model else USUAL_METHODS
+    methods = usual if options.methods is None else common.items(options.methods)
+    schedule = {name: value for name in ("rate", "epochs") if (value := getattr(options, name)) is not None}
     with common.usage_errors():
-        learners = {name: learner_for(name, labelled=True, random_state=options["seed"]) for name in methods or [""]}
+        if not methods:
+            raise ValueError("--methods must name a method")
+        learners = {name: learner_for(name, labelled=True, random_state=options.seed) for name in methods}
         rules = {name: replace(learner, **schedule) for name, learner in learners.items() if isinstance(learner, LVQ)}
         if schedule and not rules:
             raise ValueError(f"--{min(schedule)} is for LVQ, and --methods names none of its rules")
@@ -195,46 +238,49 @@ def _classifiers(methods: list[str], options: dict[str, Any]) -> dict[str, Class
 
     return {
         name: Classifier(
-            rules.get(name, name),
-            options["size"],
-            options["neighbors"] if name == "knn" or "knn" not in methods else None,
-            options["seed"],
-            options["weights"],
-            "balanced" if options["balanced"] else None,
+            method=rules.get(name, name),
+            size=options.size,
+            neighbors=options.neighbors if name == "knn" or "knn" not in methods else None,
+            random_state=options.seed,
+            weights=options.weights,
+            class_weight="balanced" if options.balanced else None,
         )
         for name in methods
     }
 
 
-def _best_and_clearest(results: list[Validation], balanced: bool) -> tuple[Validation, Validation]:
-    """The best result, and the best of those with the most to show: relevances, or at least prototypes."""
+def _best_and_clearest(results: list[Validation], balanced: bool) -> tuple[str, str]:
+    """The best method, and the best of those with the most to show: relevances, or at least prototypes."""
     from vqimage.learners.metric import METRIC_RULES
 
     def merit(result: Validation) -> tuple[float, int]:
         return result.balanced_accuracy if balanced else result.accuracy, -result.size
 
     clearest = max(results, key=lambda result: (result.method in METRIC_RULES, result.method != "knn", merit(result)))
-    return max(results, key=merit), clearest
+    return max(results, key=merit).method, clearest.method
 
 
 @contextmanager
-def _opened(path: Path, options: dict[str, Any], like: Columns | None = None) -> Iterator[Table]:
+def _opened(path: Path, options: _Options, like: Columns | None = None) -> Iterator[Table]:
     from vqimage.classify.tables.table import Table
 
     with common.failures(path):
-        table = Table.read(path, header=options["header"], decimal=options["decimal"], like=like)
+        table = Table.read(path, header=options.header, decimal=options.decimal, like=like)
         try:
             yield table
         finally:
             for note in table.notes:
-                click.echo(common.printable(f"{path}: {note}"), err=True)
+                _note(path, note)
 
 
-def _label(path: Path, model: Model, columns: Columns, options: dict[str, Any]) -> None:
-    with _opened(path, options, columns) as table:
-        rows, known, ids = table.for_predicting(columns, options["label"], options["ignore"])
-        labels, confidences = model.predict(rows)
-        if known is not None and (given := known != "").any():
-            table.notes.append(f"{(labels == known)[given].mean():.1%} of its {given.sum():,} labels are matched")
-    found = {"row": [row.number for row in table.rows], "label": labels, "confidence": confidences.round(4).tolist()}
-    output.print_predictions(found | ({"id": ids} if ids else {}), as_json=options["as_json"])
+def _note(path: Path, note: str) -> None:
+    click.echo(common.printable(f"{path}: {note}"), err=True)
+
+
+def _label(path: Path, new: NewRows, model: Model, as_json: bool) -> None:
+    with common.failures(path):
+        labels, confidences = model.predict(new.rows)
+    if new.labels is not None and (given := new.labels != "").any():
+        _note(path, f"{(labels == new.labels)[given].mean():.1%} of its {given.sum():,} labels are matched")
+    found = {"row": new.lines, "label": labels, "confidence": confidences.round(4).tolist()}
+    output.print_predictions(found | ({"id": new.ids} if new.ids else {}), as_json=as_json)

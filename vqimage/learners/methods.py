@@ -6,6 +6,11 @@ PALETTE_METHODS = ("kmeans", "scipy", "lvq", "knn")
 LABELLED_METHODS = ("lvq1", "olvq1", "lvq2.1", "lvq3", "glvq", "grlvq", "gmlvq", "lgmlvq")
 
 
+def method_name(method: str | Learner) -> str:
+    """An `LVQ` object goes by its rule."""
+    return str(getattr(method, "rule", method))
+
+
 def learner_for(method: str | Learner, *, labelled: bool = False, random_state: int | None = 0) -> Learner:
     """The learner that a name stands for, on points with or without labels. A learner stands for itself."""
     if isinstance(method, Learner) and not isinstance(method, type):

@@ -30,6 +30,8 @@ class NewRows(NamedTuple):
     rows: Floats
     labels: Array | None
     ids: list[str] | None
+    lines: list[int]
+    """Each row's line in the file."""
 
 
 @dataclass
@@ -95,6 +97,7 @@ class Table:
             self._features(features, columns),
             None if label_column is None else cells.labels(self._columns[label_column]),
             None if row_id is None else self._columns[row_id],
+            [row.number for row in self.rows],
         )
 
     def _by_name(self, columns: Columns, names: list[str]) -> dict[int, int]:
