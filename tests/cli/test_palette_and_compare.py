@@ -76,3 +76,7 @@ def test_compare_takes_a_mask(run):
 )
 def test_failures_are_told_apart_from_wrong_usage(run, words, status):
     assert "Error: " in run(*words.split(), status=status).stderr
+
+
+def test_a_bad_palette_size_is_named_with_its_option(run):
+    assert "'--colors': 'x' is not a valid integer." in run("compare", "badge.png", "--colors", "16,x", status=2).stderr

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.pictures import badge, decoded, few_colors, noise, photo
-from vqimage import compare, compress
+from vqimage import LVQ, compare, compress
 from vqimage.comparison.classes import Split
 from vqimage.files.masks import Mask
 
@@ -87,3 +87,18 @@ def test_a_mask_goes_with_transparency():
 def test_a_bad_argument_is_named(settings):
     with pytest.raises(ValueError, match=next(iter(settings)).rstrip("s")):
         compare(photo(), **settings)
+
+
+def test_supervised_lvq_is_refused_without_a_mask():
+    with pytest.raises(ValueError, match="needs labels"):
+        compare(photo(), ["lvq+labels"])
+
+
+def test_a_mask_of_one_class_is_refused():
+    with pytest.raises(ValueError, match="only one class"):
+        compare(photo(), labels=np.zeros(photo().shape[:2]))
+
+
+def test_a_rule_given_as_an_object_learns_from_the_mask_as_its_name_does():
+    by_name, as_object, _ = compare(photo(), ["lvq1", LVQ("lvq1")], 4, labels=photo()[..., 1] > 100, seeds=1)
+    assert as_object["recall"] == by_name["recall"]

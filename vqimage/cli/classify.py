@@ -201,7 +201,7 @@ def _learn(table: Path, options: _Options) -> None:
             from vqimage.comparison.classifier_report import classifier_report
 
             page = classifier_report(table.name, notes, results, examples, trained(clearest), explanation)
-            write_atomically(options.output, page.encode(errors="replace"), overwrite=options.force)
+            write_atomically(options.output, page, overwrite=options.force)
         if options.save:
             write_atomically(options.save, model_bytes(trained(best), columns), overwrite=options.force)
         if options.predict:

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from vqimage.comparison.summary import Row
 
 
+def _sizes(context: click.Context, option: click.Parameter, text: str) -> list[int]:
+    return [common.COLORS(click.INT(size)) for size in common.items(text)]
+
+
 @click.command(short_help="Find which learner suits your images.")
 @common.inputs_argument
 @click.option(
@@ -22,7 +26,9 @@ if TYPE_CHECKING:
     show_default=True,
     help="Also knn, and with --labels any LVQ rule.",
 )
-@click.option("--colors", metavar="N,...", default="16,256", show_default=True, help="The palette sizes.")
+@click.option(
+    "--colors", metavar="N,...", default="16,256", callback=_sizes, show_default=True, help="The palette sizes."
+)
 @click.option(
     "--labels", metavar="MASK", type=click.Path(path_type=Path), help="An image with one flat colour for each class."
 )
@@ -48,7 +54,7 @@ if TYPE_CHECKING:
 def compare(
     inputs: tuple[str, ...],
     methods: str,
-    colors: str,
+    colors: list[int],
     labels: Path | None,
     seeds: int,
     output: Path | None,
@@ -69,9 +75,8 @@ def compare(
     from vqimage.pipeline.palette_options import PaletteOptions
 
     with common.usage_errors():
-        sizes = [common.COLORS(size) for size in common.items(colors)]
         options = PaletteOptions.of(**settings)
-        comparison = Comparison.of(common.items(methods), sizes, options, labelled=labels is not None, seeds=seeds)
+        comparison = Comparison.of(common.items(methods), colors, options, labelled=labels is not None, seeds=seeds)
         if output and output.suffix.lower() not in (".html", ".htm"):
             raise ValueError("the report's name must end in .html")
     common.check_free(output, force)
@@ -82,7 +87,7 @@ def compare(
             from vqimage.comparison.report import report
             from vqimage.files.atomic import write_atomically
 
-            write_atomically(output, report(comparison, studies, rows).encode(), overwrite=force)
+            write_atomically(output, report(comparison, studies, rows), overwrite=force)
 
     if as_json:
         common.print_json([_finite(row) | {"images": list(map(_finite, row["images"]))} for row in rows])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vqimage.core.arrays import Array, Bytes, Integers
+from vqimage.core.arrays import Array, Integers
 from vqimage.files.masks import Mask
 from vqimage.palette.indexed import IndexedImage
 
@@ -32,6 +32,8 @@ class Split:
 
     @classmethod
     def of(cls, mask: Mask) -> Split:
+        if len(mask.classes) < 2:
+            raise ValueError("labels has only one class, so there is nothing to tell apart")
         held_out = np.zeros(mask.numbers.shape, bool)
         for number in range(len(mask.classes)):
             rows, columns = np.nonzero(mask.numbers == number)
@@ -67,7 +69,7 @@ class Split:
         accuracies, recall = self._scores(np.array(self.commonest))
         return {"class": self.names[self.commonest], **accuracies, "recall": recall}
 
-    def _scores(self, predicted: Integers | Bytes) -> tuple[dict[str, float], dict[str, float]]:
+    def _scores(self, predicted: Integers) -> tuple[dict[str, float], dict[str, float]]:
         truth, names = self.mask.numbers[self.held_out], self.names
         totals, found = np.bincount(truth), np.bincount(truth, predicted == truth)
         recall = {names[number]: float(found[number] / totals[number]) for number in np.flatnonzero(totals)}
@@ -76,7 +78,10 @@ class Split:
 
 
 def _held_out(rows: Integers, columns: Integers, shape: tuple[int, ...]) -> Array:
-    """For one class. Whole blocks, since neighbours would give a pixel away; smaller ones if it lies in too few."""
+    """Which of one class's pixels are held out: whole blocks, since its neighbours would give a pixel away.
+
+    The blocks are made smaller while the class lies in too few.
+    """
     across = BLOCKS
     while True:
         cells = rows * across // shape[0] * across + columns * across // shape[1]

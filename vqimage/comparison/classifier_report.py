@@ -2,12 +2,12 @@
 
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from vqimage.classify.explanation import Explanation, learned_plane
 from vqimage.classify.model import Model
 from vqimage.classify.validation import Examples, Validation
+from vqimage.comparison.pages import render
 from vqimage.core.arrays import Integers
 from vqimage.core.codebook import Epoch
 
@@ -24,14 +24,11 @@ GOLDEN_ANGLE = 137.5
 
 def classifier_report(
     name: str, notes: list[str], results: list[Validation], examples: Examples, model: Model, explanation: Explanation
-) -> str:
+) -> bytes:
     """`model` is the one that is explained, trained on all the examples."""
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    templates.filters["percent"] = "{:.1%}".format
     shown = next(result for result in results if result.method == model.method)
-    return templates.get_template("classifier.html").render(
+    return render(
+        "classifier.html",
         name=name,
         notes=notes,
         results=results,
@@ -60,7 +57,7 @@ def _confusion(examples: Examples, found: Integers) -> list[list[int]]:
 
 
 def _curve(history: tuple[Epoch, ...]) -> dict[str, Any] | None:
-    """Each epoch's place in a square of side 1, and the error at its top."""
+    """Each epoch's place in a square of side 1, and the error at its top, which is a multiple of 2%."""
     if not history:
         return None
     top = max(np.ceil(50 * max(epoch.error for epoch in history)), 1) / 50

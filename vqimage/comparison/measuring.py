@@ -21,7 +21,7 @@ from vqimage.files.profiles import in_srgb
 from vqimage.files.sources import Source, each_source, read, read_still
 from vqimage.formats.picture import Picture
 from vqimage.learners.base import Learner
-from vqimage.learners.methods import LABELLED_METHODS, learner_for
+from vqimage.learners.methods import LABELLED_METHODS, learner_for, method_name
 from vqimage.metrics.differences import differences
 from vqimage.metrics.ssimulacra import ssimulacra2
 from vqimage.palette.histogram import index_exactly
@@ -61,6 +61,8 @@ def compare(
 
 @dataclass(frozen=True)
 class Contender:
+    """A method in the comparison. A `supervised` one learns from the mask's classes."""
+
     name: str
     learners: dict[int | None, Learner]
     """One for each seed, or for None if it is not random."""
@@ -68,7 +70,9 @@ class Contender:
 
     @classmethod
     def of(cls, method: str | Learner, options: PaletteOptions, *, labelled: bool, seeds: int) -> Contender:
-        supervised = labelled and method in (SUPERVISED, *LABELLED_METHODS)
+        supervised = method_name(method) in (SUPERVISED, *LABELLED_METHODS)
+        if supervised and not labelled:
+            raise ValueError(f"method {method_name(method)} needs labels; for a palette without them, use lvq")
         if method not in RANDOM_METHODS:
             return cls(str(method), {None: options.learner if method == "kmeans" else learner_for(method)}, supervised)
         name = "lvq" if method == SUPERVISED else method
@@ -76,6 +80,11 @@ class Contender:
             seed: learner_for(name, labelled=supervised, random_state=seed) for seed in range(seeds)
         }
         return cls(str(method), learners, supervised)
+
+    def warm_up(self) -> None:
+        """Learn once from three points, so that no measured time includes the learner's imports."""
+        classes = np.array([0, 1, 0]) if self.supervised else None
+        next(iter(self.learners.values())).learn(np.eye(3), 2, weights=np.ones(3), labels=classes)
 
 
 @dataclass
@@ -127,9 +136,8 @@ class Comparison:
 
     def run(self, sources: Iterable[Source], labels: Source | None, *, pictures: bool) -> list[Study]:
         """With `pictures`, the studies in which the learners differ most keep their images, for a report."""
-        for contender in self.contenders:  # So that no learner's time includes its imports.
-            classes = np.arange(3) % 2 if contender.supervised else None
-            next(iter(contender.learners.values())).learn(np.eye(3), 2, weights=np.ones(3), labels=classes)
+        for contender in self.contenders:
+            contender.warm_up()
         studies: list[Study] = []
         for source in sources:
             if labels is not None and studies:
@@ -171,7 +179,7 @@ class Comparison:
 
 
 def indexed(file: bytes) -> IndexedImage:
-    """A palette file on the entries that it uses, with their shares."""
+    """The picture in an indexed file, on a palette of only the entries that it uses, with their shares."""
     image = index_exactly(read(file).pixels, MOST_COLORS)
     assert image
     return image

@@ -39,7 +39,7 @@ class Plot(NamedTuple):
 
 
 def difference_plots(rows: list[Row]) -> list[Plot]:
-    """None if only one learner was run."""
+    """A plot for each of the main measures, or no plots if only one learner was run."""
     pairs = [(row, default_among(rivals)) for rivals in by_size(rows).values() for row in rivals]
     pairs = [(row, default) for row, default in pairs if row is not default]
     return [

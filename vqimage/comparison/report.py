@@ -4,13 +4,13 @@ import base64
 import colorsys
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from vqimage.comparison import classes, tables
 from vqimage.comparison.classes import Prediction, Split
 from vqimage.comparison.measures import MEASURES
 from vqimage.comparison.measuring import Comparison, indexed
+from vqimage.comparison.pages import render
 from vqimage.comparison.plots import difference_plots
 from vqimage.comparison.study import Run, Study, pictured
 from vqimage.comparison.summary import Row, default_among, psnr
@@ -23,21 +23,16 @@ from vqimage.metrics.differences import cielab
 from vqimage.palette.palette import Palette
 
 CLOUD_POINTS = 3000
+# Hues this share of the circle apart stay distinct for the longest.
 GOLDEN_TURN = 0.381966
 # In the picture of the mask, pixels for training have this alpha, so that those held out stand out.
 TRAINING_ALPHA = 110
 
 
-def report(comparison: Comparison, studies: list[Study], rows: list[Row]) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+def report(comparison: Comparison, studies: list[Study], rows: list[Row]) -> bytes:
     folder = tables.shared_folder([study.name for study in studies])
-    page = templates.get_template("comparison.html").render(
+    return render(
+        "comparison.html",
         names=[study.name for study in studies],
         comparison=comparison,
         colours=colours,
@@ -52,7 +47,6 @@ def report(comparison: Comparison, studies: list[Study], rows: list[Row]) -> str
         classes=_classes(studies[0], studies[0].split, rows) if studies[0].split else None,
         images=[_image(study, study.pixels, folder) for study in pictured(studies) if study.pixels is not None],
     )
-    return page.encode(errors="replace").decode()  # A file's name may hold bytes that are no text.
 
 
 def _image(study: Study, pixels: Bytes, folder: str) -> dict[str, Any]:

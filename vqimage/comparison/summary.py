@@ -21,26 +21,31 @@ def summarise(studies: list[Study]) -> list[Row]:
     """Figures are averaged over the images for each seed. A row has the mean of those, and their range as `spread`."""
     rows, images = [], [study.by_entrant() for study in studies]
     for (colors, method), runs in images[0].items():
-        by_image = [image[colors, method] for image in images]
-        row: Row = {"method": method, "colors": colors, **_means(by_image), "standing": {}, "recommended": False}
+        runs_by_image = [image[colors, method] for image in images]
+        row: Row = {"method": method, "colors": colors, **_means(runs_by_image), "standing": {}, "recommended": False}
         if split := studies[0].split:
             row["recall"] = {name: fmean(run.recall[name] for run in runs) for name in runs[0].recall}
             row["baseline"] = split.baseline()
         row["images"] = [
             {"image": study.name, **_means([seeds]), "standing": {}}
-            for study, seeds in zip(studies, by_image, strict=True)
+            for study, seeds in zip(studies, runs_by_image, strict=True)
         ]
         rows.append(row)
     for rivals in by_size(rows).values():
         _judge(rivals)
-        for on_one_image in zip(*(row["images"] for row in rivals), strict=True):
-            _judge(list(on_one_image))
+        for on_one_image in by_image(rivals):
+            _judge(on_one_image)
         _recommended(rivals)["recommended"] = True
     return rows
 
 
 def by_size(rows: list[Row]) -> dict[int, list[Row]]:
     return {colors: list(rivals) for colors, rivals in groupby(rows, key=lambda row: row["colors"])}
+
+
+def by_image(rivals: list[Row]) -> list[list[Row]]:
+    """For each image, the rivals' figures on it."""
+    return [list(figures) for figures in zip(*(row["images"] for row in rivals), strict=True)]
 
 
 def deciding_measure(row: Row) -> str:
@@ -52,13 +57,14 @@ def default_among(rivals: list[Row]) -> Row:
     return next((row for row in rivals if row["method"] == DEFAULT_METHOD), rivals[0])
 
 
-def _means(by_image: list[list[Run]]) -> Row:
+def _means(runs_by_image: list[list[Run]]) -> Row:
     by_seed = {
-        name: np.mean([[run.figures[name] for run in seeds] for seeds in by_image], axis=0)
-        for name in by_image[0][0].figures
+        name: np.mean([[run.figures[name] for run in seeds] for seeds in runs_by_image], axis=0)
+        for name in runs_by_image[0][0].figures
     }
     by_seed["psnr"] = np.array([psnr(mse) for mse in by_seed["mse"]])
     names = [name for name in MEASURES if name in by_seed]
+    # A perfect picture's PSNR is infinite, and the range of two infinities would be NaN.
     spread = {name: float(np.ptp(by_seed[name].clip(max=1e12))) for name in names}
     # The mean of equal figures can differ from them in its last digit.
     means = {name: float(by_seed[name].mean() if spread[name] else by_seed[name][0]) for name in names}

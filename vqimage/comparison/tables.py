@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vqimage.comparison.measures import MEASURES
-from vqimage.comparison.summary import Row, by_size
+from vqimage.comparison.summary import Row, by_image, by_size
 
 WITH_SPREAD = ("balanced_accuracy", "ssimulacra2")
 
@@ -37,11 +37,7 @@ def means_table(rows: list[Row]) -> Table:
 
 def images_table(rows: list[Row]) -> Table:
     """Each learner's score and size on each image. The image on which the scores differ most comes first."""
-    lines = [
-        (colors, on_one_image)
-        for colors, rivals in by_size(rows).items()
-        for on_one_image in zip(*(row["images"] for row in rivals), strict=True)
-    ]
+    lines = [(colors, figures) for colors, rivals in by_size(rows).items() for figures in by_image(rivals)]
     folder = shared_folder([image["image"] for image in rows[0]["images"]])
     lines.sort(key=lambda line: (line[0], -_gap(line[1])))
     body = [

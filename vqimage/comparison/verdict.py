@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from vqimage.comparison.measures import MEASURES
-from vqimage.comparison.summary import DEFAULT_METHOD, Row, by_size, deciding_measure, default_among
+from vqimage.comparison.summary import DEFAULT_METHOD, Row, by_image, by_size, deciding_measure, default_among
 
 # Rules of thumb, in points of SSIMULACRA2: the lead that shows side by side, and the score above which none does.
 PLAIN_LEAD, VISUALLY_LOSSLESS = 5.0, 90.0
+# A smaller lead in points, or difference in size, would be printed as 0.0.
+LEAST_LEAD, LEAST_GROWTH = 0.05, 0.0005
 # A learner that recalls less of a class than this has missed it.
 MISSED_RECALL = 0.1
 
@@ -45,7 +47,7 @@ def _reasons(rivals: list[Row]) -> list[str]:
     default = default_among(rivals)
     other = max((row for row in rivals if row is not chosen), key=lambda row: row[measure])
     if chosen is not default and other["standing"][measure] != "behind":
-        other = default  # Of several that lead, it matters less which is first than what they gain.
+        other = default  # Where several tie for the lead, what matters is their gain over the default.
     ahead, behind = (other, chosen) if other[measure] > chosen[measure] else (chosen, other)
     tied = behind["standing"][measure] != "behind"
     why = ", the default" if tied and chosen["method"] == DEFAULT_METHOD else ""
@@ -59,14 +61,16 @@ def _reasons(rivals: list[Row]) -> list[str]:
 def _on_looks(ahead: Row, behind: Row, tied: bool) -> list[str]:
     """What is said of the one `ahead`, from the verb on."""
     lead, growth = ahead["ssimulacra2"] - behind["ssimulacra2"], ahead["bytes"] / behind["bytes"] - 1
-    size = "of the same size" if abs(growth) < 0.0005 else f"{abs(growth):.1%} {'larger' if growth > 0 else 'smaller'}"
-    margin = "scores the same as {} in" if lead < 0.05 else f"leads {{}} by {lead:.1f} points of"
-    sentences = [f"{margin.format(behind['method'])} SSIMULACRA2, in a file {size}."]
-    if lead >= 0.05:
-        sentences.append(_visibility(lead, behind["ssimulacra2"], tied))
-    if len(ahead["images"]) > 1 and lead >= 0.05:
-        pairs = zip(ahead["images"], behind["images"], strict=True)
-        leads = [first["ssimulacra2"] - second["ssimulacra2"] for first, second in pairs]
+    direction = "larger" if growth > 0 else "smaller"
+    size = "of the same size" if abs(growth) < LEAST_GROWTH else f"{abs(growth):.1%} {direction}"
+    if lead < LEAST_LEAD:
+        return [f"scores the same as {behind['method']} in SSIMULACRA2, in a file {size}."]
+    sentences = [
+        f"leads {behind['method']} by {lead:.1f} points of SSIMULACRA2, in a file {size}.",
+        _visibility(lead, behind["ssimulacra2"], tied),
+    ]
+    if len(ahead["images"]) > 1:
+        leads = [first["ssimulacra2"] - second["ssimulacra2"] for first, second in by_image([ahead, behind])]
         sentences.append(
             f"It is ahead on {sum(each > 0 for each in leads)} of {len(leads)} images, by {max(leads):.1f} at most."
         )
