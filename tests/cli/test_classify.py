@@ -165,6 +165,6 @@ def test_a_fault_in_the_new_rows_is_found_before_any_training(run):
 
 
 def test_a_prototypes_zero_is_shown_as_zero(run):
-    Path("rain.csv").write_text("rain,class\n" + "".join(f"0,dry\n{5 + day / 7:.2f},wet\n" for day in range(23)))
+    Path("rain.csv").write_text("rain,class\n" + "0,dry\n" * 20 + "5.3,wet\n" * 8)
     (result,) = scores(run, "rain.csv", "--methods", "kmeans", "--size", 2, "--explain")
     assert result["prototypes"][0]["values"] == {"rain": 0}
