@@ -11,6 +11,7 @@ from vqimage import KMeans, Palette, build_palette, compress, quantize, vq
 from vqimage.color.pixels import unpacked
 from vqimage.learners.methods import PALETTE_METHODS
 from vqimage.palette.pooling import pooled_histogram
+from vqimage.pipeline.effort import effort_preset
 
 SIX = ["#ffffff", "#0066ff", "#e63946", "#2a9d8f", "#ffb703", "#14213d"]
 
@@ -133,3 +134,12 @@ def test_pooling_costs_little_error(effort, allowance):
         return np.mean(vq(source.reshape(-1, 3), palette.colors[:, :3])[1] ** 2)
 
     assert error("kmeans") < allowance * error(KMeans())
+
+
+def test_a_kmeans_object_keeps_its_own_rounds_even_if_they_are_the_efforts():
+    class Same(KMeans):
+        pass
+
+    rounds = effort_preset(4).rounds
+    plain, same = (build_palette(photo(), 64, kind(rounds=rounds), space="srgb") for kind in (KMeans, Same))
+    assert plain.hex == same.hex

@@ -59,7 +59,7 @@ class Clusterer(metaclass=_SettingsByName):
 
 
 def _not_outvoted(places: Integers, weights: Floats, labels: Array) -> Array:
-    """Where rows of several classes coincide, only the heaviest class counts, or their entries would tie for ever."""
+    """Where rows of several classes coincide, only the heaviest class counts, or their entries would always tie."""
     pairs = np.unique(np.unique(labels, return_inverse=True)[1] * len(places) + places, return_inverse=True)[1]
     votes, most = sums_by(pairs, weights)[pairs], np.zeros(len(places))
     np.maximum.at(most, places, votes)

@@ -26,6 +26,14 @@ class _Rule(NamedTuple):
     epochs: int
 
 
+class _Schedule(NamedTuple):
+    step: str
+    first_rate: float
+    epochs: int
+    draws: int
+    """The rows that each epoch shows."""
+
+
 RULES = {
     "lvq1": _Rule("lvq1", 0.3, 20),
     "olvq1": _Rule("olvq1", 0.3, 10),
@@ -43,6 +51,7 @@ DRAWS_AN_ENTRY = 60
 # Unless the epochs are given, each shows only a sample of a huge table: more rows cost time and teach little.
 ENOUGH_DRAWS, ENOUGH_DRAWS_AN_ENTRY = 50_000, 500
 FULL_RATE_ROWS_AN_ENTRY = 20
+# Training stops once an entry lies this far out, since its squared distances would overflow.
 RAN_AWAY = 1e150
 START_ROUNDS = 4
 # A metric that drops needless features may cost this share of the training rows, and still be the better one.
@@ -116,17 +125,10 @@ class LVQ:
             raise ValueError(f"{self.rule} needs labels; without them, use lvq")
         if start.projection is not None and start.projection.ndim != METRIC_RULES.get(self.rule):
             raise ValueError(f"start has a projection of a kind that {self.rule} cannot train")
-        rule = COMPETITIVE_LEARNING if labels is None else RULES[BEST_GENERAL_RULE if self.rule == "lvq" else self.rule]
-        draws = _draws_an_epoch(weights, len(start), labelled=labels is not None)
-        if labels is not None and self.epochs is None:
-            draws = min(draws, max(ENOUGH_DRAWS, ENOUGH_DRAWS_AN_ENTRY * len(start)))
-        # The more rows pull at an entry, the smaller must each step be, or the noise throws it out of its class.
-        damping = 1 if labels is None else min(1, FULL_RATE_ROWS_AN_ENTRY * len(start) / draws)
-        first_rate = rule.rate * damping if self.rate is None else self.rate
-        epochs = rule.epochs if self.epochs is None else self.epochs
+        step, first_rate, epochs, draws = self._schedule(weights, len(start), labelled=labels is not None)
 
         entry_classes, classes = _numbered(start, labels, len(points))
-        settings = Settings(rule.step, first_rate, self.window, self.epsilon, self.steepness)
+        settings = Settings(step, first_rate, self.window, self.epsilon, self.steepness)
         trainer, metric = Trainer(start.vectors, entry_classes, settings), None
         if self.rule in METRIC_RULES:
             if start.projection is None:
@@ -153,6 +155,17 @@ class LVQ:
         if labels is None:
             return CodeBook(states[-1][0], history=tuple(history))
         return _last_unless_worse(replace(start, history=tuple(history)), states, points, weights, labels)
+
+    def _schedule(self, weights: Floats, entries: int, *, labelled: bool) -> _Schedule:
+        """The rule's defaults, fitted to the number of rows, wherever no setting is given."""
+        rule = RULES[BEST_GENERAL_RULE if self.rule == "lvq" else self.rule] if labelled else COMPETITIVE_LEARNING
+        draws = _draws_an_epoch(weights, entries, labelled=labelled)
+        if labelled and self.epochs is None:
+            draws = min(draws, max(ENOUGH_DRAWS, ENOUGH_DRAWS_AN_ENTRY * entries))
+        # The more rows pull at an entry, the smaller must each step be, or the noise throws it out of its class.
+        damping = min(1, FULL_RATE_ROWS_AN_ENTRY * entries / draws) if labelled else 1
+        first_rate = rule.rate * damping if self.rate is None else self.rate
+        return _Schedule(rule.step, first_rate, rule.epochs if self.epochs is None else self.epochs, draws)
 
 
 def _draws_an_epoch(weights: Floats, entries: int, *, labelled: bool) -> int:

@@ -82,6 +82,8 @@ def _settled(entries: Floats, points: Floats, weights: Floats, thresh: float) ->
         move_to_means(entries, points, weights, codes, 1)
         if not np.bincount(codes, minlength=len(entries)).all():
             entries = reseed_empty(entries, points, weights, len(entries))
-        if abs(previous - (previous := float(distances.mean()))) <= thresh:
+        distortion = float(distances.mean())
+        if abs(previous - distortion) <= thresh:
             break
+        previous = distortion
     return entries

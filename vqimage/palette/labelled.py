@@ -44,13 +44,8 @@ def learn_labelled(
     counts = np.bincount(numbers)
     if np.count_nonzero(counts) > size:
         raise ValueError(f"labels has {np.count_nonzero(counts)} classes, which is more than colors ({size})")
-    # A class of a few pixels would slip through an even sample.
-    chances = (LEAST_PIXELS_A_CLASS / np.maximum(counts, 1)).clip(SAMPLES / len(numbers)).clip(0, 1)[numbers]
-    drawn = np.random.default_rng(0).random(len(numbers), np.float32) < chances
-    channels = 3 if is_opaque(colors) else 4
-    codes, (firsts, _) = numbered(numbers[drawn].astype(np.uint64) << 32 | packed(colors[drawn]))
-    points, weights = space.points(colors[drawn][firsts])[:, :channels].copy(), sums_by(codes, 1 / chances[drawn])
-    classes = numbers[drawn][firsts]
+    points, weights, classes = _sample(colors, numbers, counts, space)
+    channels = points.shape[1]
 
     # By its pixels alone, a small class is cheapest to give up. Weighed as much as a large one, it takes too many.
     emphasis = weights * np.sqrt(counts.max() / counts[classes])
@@ -65,12 +60,29 @@ def learn_labelled(
     labels = np.asarray(book.labels)
     if allowed:
         entries, labels = _on_allowed(allowed, space, _Examples(points, emphasis, classes), entries, labels)
-    shares = sums_by(nearest(points, space.points(entries)[:, :channels].copy())[0], weights, len(entries))
+    shares = sums_by(nearest(points, _points(space, entries, channels))[0], weights, len(entries))
     return Palette(entries, shares, labels).by_share()
 
 
+def _sample(colors: Bytes, numbers: Integers, counts: Integers, space: Space) -> _Examples:
+    """The distinct pairs of colour and class in a sample, each weighing the pixels that it stands for."""
+    # A class of a few pixels would slip through an even sample.
+    chances = (LEAST_PIXELS_A_CLASS / np.maximum(counts, 1)).clip(SAMPLES / len(numbers)).clip(0, 1)[numbers]
+    drawn = np.random.default_rng(0).random(len(numbers), np.float32) < chances
+    codes, (firsts, _) = numbered(numbers[drawn].astype(np.uint64) << 32 | packed(colors[drawn]))
+    points = _points(space, colors[drawn][firsts], channels=3 if is_opaque(colors) else 4)
+    return _Examples(points, sums_by(codes, 1 / chances[drawn]), numbers[drawn][firsts])
+
+
+def _points(space: Space, colors: Bytes, channels: int) -> Floats:
+    return space.points(colors)[:, :channels].copy()
+
+
 def _serve_opaque(book: CodeBook, points: Floats, weights: Floats) -> Array:
-    """Opaque pixels take only opaque entries. So those must be that mostly serve them, and each class's foremost."""
+    """Which entries must be opaque, since opaque pixels take no others.
+
+    They are those that serve mostly opaque pixels, and in each class the one that serves the most of them.
+    """
     codes, labels = book.nearest(points)[0], np.asarray(book.labels)
     opaque, every = (sums_by(codes, weights * part, len(book)) for part in (points[:, 3] == 0, 1))
     foremost = (opaque * (labels[:, None] == labels)).max(axis=1)
@@ -87,18 +99,26 @@ def _on_allowed(
     # The first entry of every class goes first, in case the colours run out.
     order = np.argsort(np.tril(labels[:, None] == labels).sum(axis=1), kind="stable")[: len(colors)]
     channels = examples.points.shape[1]
-    pool, entries = (space.points(some)[:, :channels].copy() for some in (unpacked(colors), start[order]))
+    pool, entries = (_points(space, some, channels) for some in (unpacked(colors), start[order]))
     labels, taken = labels[order], np.zeros(0, int)
     for entry in range(len(entries)):
         free = np.delete(np.arange(len(pool)), taken)
         choices = free[np.argsort(((pool[free] - entries[entry]) ** 2).sum(axis=1), kind="stable")[:ALLOWED_CHOICES]]
         taken = np.append(taken, choices[np.argmax(examples.merits(entries, labels, entry, pool[choices]))])
         entries[entry] = pool[taken[-1]]
+    useful = _without_harmful(examples, pool[taken], labels)
+    return unpacked(colors[taken[useful]]), labels[useful]
+
+
+def _without_harmful(examples: _Examples, entries: Floats, labels: Integers) -> Integers:
+    """The places of the entries that stay. The most harmful goes first, and the last of a class never does."""
+    kept = np.arange(len(entries))
     while True:
+        left, classes = entries[kept], labels[kept]
         merits = [
-            examples.merits(pool[taken], labels, entry, pool[[row]])[0] if np.sum(labels == labels[entry]) > 1 else 0
-            for entry, row in enumerate(taken)
+            examples.merits(left, classes, entry, left[[entry]])[0] if np.sum(classes == label) > 1 else 0
+            for entry, label in enumerate(classes)
         ]
         if min(merits) >= -LEAST_HARM * examples.weights.sum():
-            return unpacked(colors[taken]), labels
-        taken, labels = (np.delete(part, np.argmin(merits)) for part in (taken, labels))
+            return kept
+        kept = np.delete(kept, np.argmin(merits))

@@ -34,7 +34,7 @@ FLARE = 0.008
 # How much more a step in a or b counts than one in lightness.
 HUE_SCALE = 2.6
 
-# Chroma tells less the more there is of it: past the first number, colours close in on a circle of the second's radius.
+# More chroma changes a colour's name less and less: past VIVID_CHROMA, colours close in on a circle of HUE_RADIUS.
 VIVID_CHROMA, HUE_RADIUS = 28.0, 62.0
 # Between fully vivid colours, lightness counts this much less, since it is mostly shading.
 SHADING_DISCOUNT = 0.95
@@ -42,8 +42,10 @@ SHADING_DISCOUNT = 0.95
 RESEMBLANCE = 22.0
 # The colours within this distance are one thing, and those within this angle, in radians, one hue.
 THING_WIDTH, HUE_WIDTH = 14.0, 0.4
-# A thing with less than the first share of the image counts by its area alone. With less than the second, it is noise.
-SPECK_SHARE, NOISE_SHARE = 0.002, 0.0002
+# A thing with less than this share of the image counts by its area alone.
+SPECK_SHARE = 0.002
+# One with less than this share gets no entry.
+NOISE_SHARE = 0.0002
 # A hue that is weaker than this needs more than a speck's area for its vote.
 DULL_STRENGTH = 0.03
 # Black and white have this much of a hue's vote, once they have this share of the image.
@@ -56,8 +58,10 @@ VIVID_PREFERENCE = 0.09
 FLAT_PREFERENCE = 4.0
 # If flat colours and their edges make up this share of the image, and they fit, each gets an entry.
 FLAT_ART_SHARE = 0.98
-# An entry nearer than the first to another is a last resort. One nearer than the second is left out.
-CLEARLY_APART, JUST_APART = 18.0, 3.0
+# An entry nearer than this to another is a last resort.
+CLEARLY_APART = 18.0
+# One nearer than this is left out.
+JUST_APART = 3.0
 # Where no colour gains a vote, this lets the one with the most room win.
 LEAST_GAIN = 1e-9
 SWAP_ROUNDS = 2
@@ -87,19 +91,21 @@ def most_notable(candidates: Candidates, kept: Integers, size: int) -> Integers:
     count, shares, colors = len(candidates.colors), candidates.shares, np.append(candidates.offered, kept)
     points = oklab(np.append(candidates.colors, colors))
     gaps, seen = _name_gaps(points), points[:count]
-    things = (_falloff(gaps[:count, :count], THING_WIDTH) * shares).sum(axis=1)
+    among = gaps[:count, :count]
     accent = min(size / ENTRIES_FOR_ACCENTS, 1) ** 2
-    votes = shares / np.sqrt(things + SPECK_SHARE) + accent * (_hue_votes(seen, shares) + _extreme_votes(seen, shares))
+    votes = _area_votes(among, shares) + accent * (_hue_votes(seen, shares) + _extreme_votes(seen, shares))
+    # Both have a row for each of `colors`: the votes that it would win, and its gaps to the offered entries.
     covered, between = _falloff(gaps[count:, :count], RESEMBLANCE) * votes, gaps[count:, count : 2 * count]
 
     exact = candidates.flat | (count + len(kept) <= size)
-    noise = (shares > 0) & (((gaps[:count, :count] < THING_WIDTH**2) * shares).sum(axis=1) < NOISE_SHARE)
+    noise = (shares > 0) & (((among < THING_WIDTH**2) * shares).sum(axis=1) < NOISE_SHARE)
     least_room = np.where(exact, 0, np.where(noise, np.inf, JUST_APART**2))
     preference = 1 + accent * VIVID_PREFERENCE * _chroma(seen)
     preference *= 1 + candidates.flat * (1 + FLAT_PREFERENCE * np.sqrt(shares))
     flat_art = candidates.flat.sum() + len(kept) <= size and shares[candidates.flat].sum() >= FLAT_ART_SHARE
 
     def best_beside(others: list[int]) -> list[int]:
+        """The candidate that adds the most to `others`, or nothing if all are too near them."""
         gains = np.maximum(covered[:count] - covered[others].max(axis=0, initial=0), 0).sum(axis=1) + LEAST_GAIN
         room = between[others].min(axis=0, initial=np.inf)
         apart = np.minimum(room / CLEARLY_APART**2, 1)
@@ -115,6 +121,12 @@ def most_notable(candidates: Candidates, kept: Integers, size: int) -> Integers:
         oldest = chosen.pop(len(kept))
         chosen += best_beside(chosen) or [oldest]
     return colors[chosen]
+
+
+def _area_votes(gaps: Floats, shares: Floats) -> Floats:
+    """The shades of one thing share a vote of about the square root of its area."""
+    things = (_falloff(gaps, THING_WIDTH) * shares).sum(axis=1)
+    return np.asarray(shares / np.sqrt(things + SPECK_SHARE))
 
 
 def _hue_votes(points: Floats, shares: Floats) -> Floats:

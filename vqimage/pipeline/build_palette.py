@@ -24,6 +24,9 @@ from vqimage.pipeline.palette_options import Colors, PaletteLike, PaletteOptions
 # On a pooled histogram, k-means reaches the same error with this share of an effort's points and rounds.
 POOLED_SHARE = 0.4
 
+# The visible entries, and whether some pixel is transparent.
+_Found = tuple[Palette, bool]
+
 
 def build_palette(
     sources: Source | Iterable[Source],
@@ -43,8 +46,8 @@ def build_palette(
     `palette` or `bits`, they are chosen from that master, or from what such hardware shows. With `labels`, a mask of
     one image's classes, each entry has a class. The `method` is "kmeans" by default, and "lvq" with labels.
 
-    A pixel counts by its alpha, and transparent ones are not a colour. Only a full palette gives its last place to
-    them, so that it can still be used for those images.
+    A pixel counts by its alpha, and transparent ones are not a colour. A palette of 256 gives its last place to
+    them, since mapping those images could not add one.
 
     >>> import numpy as np
     >>> palette = build_palette(np.array([[0, 255, 255, 255]], np.uint8))
@@ -56,23 +59,25 @@ def build_palette(
     options = PaletteOptions.of(
         colors, unsupervised, palette, keep, space=space, effort=effort, bits=bits, as_master=True
     )
-    found, transparent = (
-        _unlabelled(sources, options) if labels is None else _labelled(sources, labels, method or "lvq", options)
-    )
+    if labels is not None:
+        found, transparent = _labelled(sources, labels, method or "lvq", options)
+    elif space == "srgb" and unsupervised == "kmeans":
+        found, transparent = _pooled(sources, options)
+    else:
+        found, transparent = _learned(_histogram_of(sources, Histogram.of, options), options)
     return found.with_transparent(first=False) if transparent and len(found) == MOST_COLORS - 1 < colors else found
 
 
-def _unlabelled(sources: Source | Iterable[Source], options: PaletteOptions) -> tuple[Palette, bool]:
-    """The visible entries, and whether some pixel is transparent."""
-    count = partial(Histogram.of, samples=options.effort.samples)
-    if options.space == "srgb" and options.learner == KMeans(rounds=options.effort.rounds):
-        from vqimage.palette.pooling import pooled_histogram
+def _pooled(sources: Source | Iterable[Source], options: PaletteOptions) -> _Found:
+    """Plain squared error depends only on the means of small cells, so k-means needs fewer points and rounds."""
+    from vqimage.palette.pooling import pooled_histogram
 
-        count = partial(
-            pooled_histogram, samples=options.effort.samples, cells=int(options.effort.points * POOLED_SHARE)
-        )
-        options = options._replace(learner=KMeans(rounds=math.ceil(options.effort.rounds * POOLED_SHARE)))
-    histogram = _histogram_of(each_source(sources), count)
+    count = partial(pooled_histogram, cells=int(options.effort.points * POOLED_SHARE))
+    learner = KMeans(rounds=math.ceil(options.effort.rounds * POOLED_SHARE))
+    return _learned(_histogram_of(sources, count, options), options._replace(learner=learner))
+
+
+def _learned(histogram: Histogram, options: PaletteOptions) -> _Found:
     if not len(histogram.colors) + len(options.keep):
         raise ValueError("the image is wholly transparent, so it has no colours")
     size = min(options.most_colors, MOST_COLORS - histogram.transparent)
@@ -80,12 +85,14 @@ def _unlabelled(sources: Source | Iterable[Source], options: PaletteOptions) -> 
     return Palette(palette.colors, palette.shares * (palette.colors[:, 3] / 255)).by_share(), histogram.transparent
 
 
-def _histogram_of(sources: Iterable[Source], count: Callable[[Bytes], Histogram]) -> Histogram:
+def _histogram_of(
+    sources: Source | Iterable[Source], count: Callable[[Bytes, int], Histogram], options: PaletteOptions
+) -> Histogram:
     """Of every frame of every source, one at a time."""
     total = None
-    for source in sources:
+    for source in each_source(sources):
         for frame in read_in_srgb(source).frames():
-            histogram = count(frame.pixels)
+            histogram = count(frame.pixels, options.effort.samples)
             total = total + histogram if total else histogram
     if total is None:
         raise ValueError("sources is empty")
@@ -94,7 +101,7 @@ def _histogram_of(sources: Iterable[Source], count: Callable[[Bytes], Histogram]
 
 def _labelled(
     sources: Source | Iterable[Source], labels: Source, method: str | Learner, options: PaletteOptions
-) -> tuple[Palette, bool]:
+) -> _Found:
     learner, given = learner_for(method, labelled=True), list(each_source(sources))
     if len(given) != 1 or len(options.keep):
         raise ValueError("labels goes with exactly one image, and without keep")
