@@ -49,9 +49,10 @@ def remap(
         return tokens_kernel.map_strip(state, finder, beam, error_weights(smooth), indices[strip])
 
     image = IndexedImage(indices, remapper.palette)
-    if not previous:
+    # Where matches could not start at every pixel, the tokens are only a start for the writer's parse.
+    if not previous and effort.search.spacing == 1:
         return Subframe(image, in_parallel(parse, strips(pixels)))
-    bands = _bands(pixels, previous.held.min(axis=1) == FREE)
+    bands = _bands(pixels, previous.held.min(axis=1) == FREE) if previous else strips(pixels)
     hints = in_parallel(lambda band: hints_from(parse(band), band.start * (pixels.shape[1] + 1)), bands)
     return Subframe(image, hints=np.concatenate([NO_HINTS, *hints]))
 

@@ -30,6 +30,7 @@ HASH_LIGHT_STEPS = (3.6, 2.2, 1.35)
 HASH_COLOR_STEPS = (5.8, 3.8, 2.8)
 # Rows up and pixels to the left, best first.
 NEARBY = sorted(((up, left) for up in range(1, 5) for left in range(-8, 9)), key=lambda at: 1.6 * at[0] + abs(at[1]))
+POSITION_MASK = cython.declare(cython.int, 0x7FFFFFFF)
 NOTHING = cython.declare(cython.longlong, 1 << 62)
 
 
@@ -116,6 +117,10 @@ class MatchFinder:
                     if distances[x] <= WINDOW_SIZE:
                         distances[x] = here + x - self.prev[table, (here + x - distances[x]) % WINDOW_SIZE]
                 self._weigh_matches(group, distances)
+        for group in range(1, self.groups):  # The next pixel's best match may well begin at this one.
+            for x in range(start, end - 1):
+                distances[x] = self.row_start + x + 1 - (self.ranks[group, x + 1] & POSITION_MASK)
+            self._weigh_matches(group, distances)
         for group in range(self.groups):
             self._choose(group)
 
@@ -286,7 +291,7 @@ class MatchFinder:
         for spot in range(self.spots):
             x: cython.int = self.start + (spot << self.spacing_bits)
             rank: cython.longlong = self.ranks[group, x]
-            position: cython.int = rank & 0x7FFFFFFF if rank < NOTHING else RUN_POSITIONS * self.runs[x]
+            position: cython.int = rank & POSITION_MASK if rank < NOTHING else RUN_POSITIONS * self.runs[x]
             is_match: cython.int = -(position >= RUNS_END)
             distance: cython.int = self.row_start + x - position & is_match
             self.candidates[x, group] = position

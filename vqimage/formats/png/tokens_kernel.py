@@ -8,6 +8,7 @@ from cython.cimports.vqimage.formats.png.beam_kernel import Beam
 from cython.cimports.vqimage.formats.png.match_finder_kernel import MatchFinder
 from cython.cimports.vqimage.formats.png.search_sizes import (
     BIT,
+    ENTRY_MASK,
     FIRST_LENGTH_VALUE,
     LONGEST_MATCH,
     RUNS_END,
@@ -164,7 +165,27 @@ class _Tokens:
             if 1 < distance < end:  # It matched what was tentative, and the row may have come out otherwise.
                 self._add_where_equal(finder, chosen, Span(start, end), distance)
             elif end > start:
+                while not is_run and self._takes_literal(finder, start, end, distance):
+                    self.count -= 1
+                    self.length_counts[self.tokens[self.count, 0]] -= 1
+                    start -= 1
                 self._add_match(finder, end - start, distance)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _takes_literal(
+        self, finder: MatchFinder, start: cython.int, end: cython.int, distance: cython.int
+    ) -> cython.bint:
+        """Whether a match from the rows above can begin a pixel sooner, in place of the last token."""
+        source: cython.int = finder.row_start + start - 1 - distance
+        return (
+            start > 0
+            and source >= RUNS_END
+            and end - start < LONGEST_MATCH
+            and (self.tokens[self.count - 1, 0] == finder.fine_colors[2 * source + 1] & ENTRY_MASK)
+        )
 
     @cython.cfunc
     @cython.inline

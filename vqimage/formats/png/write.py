@@ -18,8 +18,8 @@ from vqimage.formats.png.raster import DEPTHS, INDEXED
 from vqimage.formats.png.true_color import packed_rows, write_stored
 
 REPLACE, DRAW_OVER = 0, 1
-# Where tokens cover so many bytes each, it is quick to parse again, and matches that run across rows are found.
-LONG_MATCHES = 16
+# It is quick to parse again, and saves the most, where tokens cover so many bytes each or are so few.
+LONG_MATCHES, FEW_TOKENS = 16, 64_000
 # A larger image is parsed at both depths only if a quick trial finds their sizes within this ratio.
 BOTH_DEPTHS_PIXELS, CLOSE_DEPTHS = 1 << 18, 1.08
 
@@ -81,7 +81,7 @@ def _stream(subframe: Subframe, depth: int, effort: CodingEffort) -> bytes:
     lines[:, 1:] = rows
     if depth == 8 and subframe.tokens:
         tokens = np.concatenate(subframe.tokens)
-        if effort.parse.again or lines.size > LONG_MATCHES * len(tokens):
+        if effort.parse.again or len(tokens) < max(lines.size / LONG_MATCHES, FEW_TOKENS):
             tokens = parse(lines, effort.parse, hints_from(tokens, 0))
     else:
         tokens = parse(lines, effort.parse, subframe.hints if depth == 8 and subframe.hints is not None else NO_HINTS)
