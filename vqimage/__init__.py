@@ -25,7 +25,7 @@ _HOMES = {
     "save_palette": "files.palette_files",
     "Outcome": "batch.running",
     "compress_many": "batch.running",
-    "Compressed": "pipeline.compress",
+    "Compressed": "pipeline.compressed",
     "TargetError": "core.errors",
     "compress": "pipeline.compress",
     "build_palette": "pipeline.build_palette",
@@ -55,8 +55,8 @@ if TYPE_CHECKING:
     from vqimage.palette.indexed import IndexedImage as IndexedImage
     from vqimage.palette.palette import Palette as Palette
     from vqimage.pipeline.build_palette import build_palette as build_palette
-    from vqimage.pipeline.compress import Compressed as Compressed
     from vqimage.pipeline.compress import compress as compress
+    from vqimage.pipeline.compressed import Compressed as Compressed
     from vqimage.pipeline.quantize import quantize as quantize
     from vqimage.remap.dither import Dither as Dither
 else:

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from vqimage.core.errors import FileError
-from vqimage.pipeline.compress import NAMED_FORMATS
+from vqimage.pipeline.compressed import NAMED_FORMATS
 
 MARK = "-vq"
 IMAGE_SUFFIXES = {*NAMED_FORMATS, ".heif", ".jfif", ".mpo"}

@@ -10,8 +10,10 @@ from vqimage.formats.metadata import without_metadata
 from vqimage.formats.picture import Picture
 from vqimage.formats.table import FORMATS
 from vqimage.palette.allowed import allows
-from vqimage.pipeline.compress import Compressed, asks_for_palette, compress_picture, kept
+from vqimage.pipeline.compress import compress_picture
+from vqimage.pipeline.compressed import Compressed
 from vqimage.pipeline.exact import whole_palette
+from vqimage.pipeline.keeping import IS_DATA, kept
 from vqimage.pipeline.output_options import OutputOptions
 from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.remap.dither import Dither
@@ -30,7 +32,7 @@ def replacement(
         reason = f"{name.upper()} cannot become a palette {format.title} in place"
         if name in FORMATS and not output_options.format:
             reason = f"{FORMATS[name].title} is compressed in place only if `format` is {name}"
-        if output_options.format or asks_for_palette(options):
+        if output_options.format or options.asks_for_palette:
             raise ValueError(reason)
         return _keep_or_fail(original, options, output_options, reason)
     if original.unwritable and not output_options.strip:
@@ -42,8 +44,8 @@ def replacement(
 
     if shared_palette and original.indexed:
         result = _keep_or_fail(original, options, output_options, "it has a palette already, and would lose twice")
-    elif original.deep and not (asks_for_palette(options) or output_options.lossless):
-        result = _keep_or_fail(original, options, output_options, "it is data, not a picture: 16-bit samples")
+    elif original.deep and not (options.asks_for_palette or output_options.lossless):
+        result = _keep_or_fail(original, options, output_options, f"{IS_DATA}: 16-bit samples")
     else:
         result = _smaller(original, options, output_options)
     if result.kept and result.data != data:
@@ -74,7 +76,7 @@ def _smaller(original: Picture, options: PaletteOptions, output_options: OutputO
         return result
     if len(result.data) >= len(original.data or b""):
         return kept(original, options, f"the result would be no smaller; it has {len(result.data):,} bytes")
-    if not (result.exact or asks_for_palette(options) or output_options.has_target):
+    if not (result.exact or options.asks_for_palette or output_options.has_target):
         from vqimage.pipeline.scoring import score_of
 
         if (score := score_of(result.data, original)) < LEAST_SCORE:

@@ -22,7 +22,8 @@ from vqimage.core.errors import explain
 from vqimage.core.threads import thread_count
 from vqimage.files.atomic import KeptError, require_absent, require_replaceable, write_atomically
 from vqimage.files.sources import image_bytes, pixel_count
-from vqimage.pipeline.compress import NOT_COPIED, Compressed, kept_note
+from vqimage.pipeline.compressed import Compressed
+from vqimage.pipeline.keeping import NOT_COPIED, kept_note
 
 # A file waits while it would bring the work under way past these. Each file uses all the cores by itself, so large
 # ones lose little by it. Pixels count only if they are decoded here, and not by the caller's executor.

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from vqimage.core.threads import at_work
 from vqimage.files.sources import read
 from vqimage.formats.limits import limited_to
-from vqimage.pipeline.compress import Compressed, as_copy, compress_picture
+from vqimage.pipeline.compress import compress_picture
+from vqimage.pipeline.compressed import Compressed
+from vqimage.pipeline.keeping import as_copy
 from vqimage.pipeline.output_options import OutputOptions
 from vqimage.pipeline.palette_options import PaletteOptions
 

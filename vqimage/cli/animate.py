@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from vqimage.animation.frames import Frame
     from vqimage.files.clips import Cut
     from vqimage.formats.picture import Picture
-    from vqimage.pipeline.compress import Compressed
+    from vqimage.pipeline.compressed import Compressed
 
 PIPE = "-"
 DEFAULT_FORMAT = "gif"
@@ -61,7 +61,8 @@ def animate(inputs: tuple[str, ...], output: str, plays: int | None, force: bool
     from vqimage.batch import plans
     from vqimage.batch.settings import task_of
     from vqimage.files.clips import Cut
-    from vqimage.pipeline.compress import as_copy, compress_picture
+    from vqimage.pipeline.compress import compress_picture
+    from vqimage.pipeline.keeping import as_copy
 
     began, piped = time.perf_counter(), output in (PIPE, "/dev/stdout")
     cut = Cut(*(settings.pop(name) for name in Cut._fields))

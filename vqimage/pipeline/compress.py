@@ -2,64 +2,30 @@
 
 from __future__ import annotations
 
-import os
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import BinaryIO
+import math
+from dataclasses import replace
 
 from vqimage.core.errors import TargetError
 from vqimage.files import profiles
-from vqimage.files.atomic import write_atomically
 from vqimage.files.sources import Source, read
 from vqimage.formats.base import Format
 from vqimage.formats.limits import limited_to
-from vqimage.formats.metadata import without_exif_or_xmp, without_metadata
+from vqimage.formats.metadata import without_exif_or_xmp
 from vqimage.formats.picture import Picture
-from vqimage.formats.table import FORMAT_OF_SUFFIX, FORMATS
 from vqimage.learners.base import Learner
 from vqimage.pipeline import sprites
+from vqimage.pipeline.compressed import Compressed
 from vqimage.pipeline.data_images import kind_of_data
 from vqimage.pipeline.encoder import Encoder
-from vqimage.pipeline.exact import whole_palette
+from vqimage.pipeline.keeping import IS_DATA, as_copy, kept, why_no_smaller, would_do
 from vqimage.pipeline.lossless import in_full_color, is_same
 from vqimage.pipeline.output_options import OutputOptions
 from vqimage.pipeline.palette_options import Colors, PaletteLike, PaletteOptions
 from vqimage.pipeline.targets import lossy_file, require_fit
 from vqimage.remap.dither import Dither
 
-NAMED_FORMATS = {
-    **{f".{name}": name for name in ("jpg", "jpeg", "webp", "avif", "heic", "tif", "tiff", "bmp")},
-    **FORMAT_OF_SUFFIX,
-}
-NOT_COPIED = "not copied, since it holds a GPS position"
-
 # A palette file is not written again for a smaller share of its bytes, which a second run would often find.
 LEAST_EXACT_GAIN = 0.01
-
-
-@dataclass(frozen=True)
-class Compressed:
-    """`data` is the file's bytes. If the original could not be improved, it is `kept`, and `note` says why."""
-
-    data: bytes = field(repr=False)
-    format: str
-    colors: int | None = None
-    """The size of its largest palette. None if it is no palette file of ours."""
-    score: float | None = None
-    """Its SSIMULACRA2, if `quality` or `max_size` was given."""
-    kept: bool = False
-    note: str = ""
-    exact: bool = field(default=False, repr=False)
-    """Whether it was encoded with every pixel as it was."""
-
-    def save(self, path: str | os.PathLike[str] | BinaryIO, *, overwrite: bool = True) -> None:
-        """Write the file whole or not at all. `path` may also be an open binary file or a buffer."""
-        if not isinstance(path, str | os.PathLike):
-            path.write(self.data)
-            return
-        if NAMED_FORMATS.get(Path(path).suffix.lower(), self.format) != self.format:
-            raise ValueError(f"{os.fspath(path)} is the wrong name for a {self.format.upper()} file")
-        write_atomically(path, self.data, overwrite=overwrite)
 
 
 def compress(
@@ -100,53 +66,33 @@ def compress(
 
 
 def check_together(options: PaletteOptions, output_options: OutputOptions) -> None:
-    lossy = asks_for_palette(options) or len(options.keep) or output_options.quality is not None or output_options.matte
+    lossy = options.asks_for_palette or len(options.keep) or output_options.quality is not None or output_options.matte
     if output_options.lossless and lossy:
         raise ValueError("`lossless` cannot be given with `quality`, `colors`, `palette`, `bits`, `keep` or `matte`")
-
-
-def asks_for_palette(options: PaletteOptions) -> bool:
-    return options.colors is not None or options.restricts_colors
 
 
 def compress_picture(
     original: Picture, options: PaletteOptions, output_options: OutputOptions, *, in_place: bool = False
 ) -> Compressed:
     """Without a format in `output_options`, an original of any format may be kept."""
-    format = output_options.format_for(original.format)
-    may_keep = _satisfies(original, options, output_options)
-    data_kind = None if asks_for_palette(options) or output_options.lossless else kind_of_data(original)
+    may_keep = would_do(original, options, output_options)
+    data_kind = None if options.asks_for_palette or output_options.lossless else kind_of_data(original)
     if data_kind and may_keep:
-        return kept(original, options, f"it is data, not a picture: {data_kind}")
+        return kept(original, options, f"{IS_DATA}: {data_kind}")
 
+    format = output_options.format_for(original.format)
     encoder = Encoder(prepared(original, options, output_options, format, in_place=in_place), options, format)
-    # A palette file that is small enough may be the result of this very command, and must lose nothing more.
-    spared = may_keep and (output_options.quality is None or in_place)
+    if data_kind:
+        return _of_data(encoder, output_options, data_kind)
+    if not may_keep:
+        return (
+            _lossless(encoder, original, output_options) if output_options.lossless else _anew(encoder, output_options)
+        )
     try:
-        if output_options.lossless:
-            result = _lossless(encoder, original)
-            require_fit(result.data, output_options, " without loss")
-        elif data_kind and (data := in_full_color(encoder.picture, options, format)):
-            result = Compressed(data, format.name, note=f"it is data, not a picture: {data_kind}", exact=True)
-            require_fit(data, output_options, f" as {data_kind}")
-        elif (spared or not output_options.has_target) and (file := encoder.lossless()):
-            result = Compressed(
-                file.data, format.name, file.colors, 100.0 if output_options.has_target else None, exact=True
-            )
-        elif spared and original.indexed:
-            return kept(original, options, _no_smaller(original, output_options, in_place))
-        else:
-            result = _lossy(encoder, output_options, may_keep)
+        result = _smaller(encoder, original, output_options, in_place)
     except TargetError as error:
-        if may_keep:
-            return kept(original, options, str(error))
-        raise
-    if data_kind and not result.note:
-        result = replace(result, score=None, note=f"it was data, and {format.title} cannot hold it: {data_kind}")
-    gain = LEAST_EXACT_GAIN if original.indexed and result.exact and not output_options.lossless else 0
-    if may_keep and len(result.data) >= len(original.data or b"") * (1 - gain):
-        return kept(original, options, _no_smaller(original, output_options, in_place))
-    return result
+        return kept(original, options, str(error))
+    return result or kept(original, options, why_no_smaller(original, output_options, in_place))
 
 
 def prepared(
@@ -170,25 +116,47 @@ def prepared(
     return replace(picture, stored=original.stored, hidden_color=hidden)
 
 
-def kept(original: Picture, options: PaletteOptions, reason: str) -> Compressed:
-    return Compressed(original.data or b"", original.format or "", kept=True, note=kept_note(reason, options))
+def _smaller(encoder: Encoder, original: Picture, output_options: OutputOptions, in_place: bool) -> Compressed | None:
+    """A result that is worth having in place of an original that would do."""
+    size = len(original.data or b"")
+    if output_options.lossless:
+        result = _lossless(encoder, original, output_options)
+    elif output_options.quality is not None and not in_place:
+        result = _lossy(encoder, output_options)
+    elif exact := _exact(encoder, output_options):
+        result, size = exact, math.ceil(size * (1 - LEAST_EXACT_GAIN * original.indexed))
+    elif original.indexed:  # It may be the result of this very command, and must lose nothing more.
+        return None
+    else:
+        result = _lossy(encoder, output_options)
+    return result if len(result.data) < size else None
 
 
-def kept_note(reason: str, options: PaletteOptions) -> str:
-    return f"{reason}; `keep` was not applied" if len(options.keep) else reason
+def _anew(encoder: Encoder, output_options: OutputOptions) -> Compressed:
+    """With no original to fall back on, a still keeps all its colours if no palette reaches the quality."""
+    picture, options, format = encoder.picture, encoder.options, encoder.format
+    if not output_options.has_target and (exact := _exact(encoder, output_options)):
+        return exact
+    try:
+        return _lossy(encoder, output_options)
+    except TargetError as error:
+        if options.asks_for_palette or output_options.max_size:
+            raise
+        shown = replace(picture.changed(lambda pixels: sprites.cleared(pixels, picture.hidden_color)), deep=False)
+        if not (data := in_full_color(shown, options, format)):
+            raise
+        return Compressed(data, format.name, note=str(error))
 
 
-def as_copy(result: Compressed, original: Picture, output_options: OutputOptions) -> Compressed:
-    """A kept original holds no more metadata than an encoded file. Its `data` is empty if it must not be copied."""
-    if not result.kept or output_options.keep_metadata:
-        return result
-    if (data := without_metadata(original)) is None:
-        note = f"{NOT_COPIED} that cannot be taken out of its {result.format.upper()} file"
-        return replace(result, data=b"", note=f"{note}; `keep_metadata` copies it whole, and `format` converts it")
-    return replace(result, data=data)
+def _of_data(encoder: Encoder, output_options: OutputOptions, kind: str) -> Compressed:
+    if data := in_full_color(encoder.picture, encoder.options, encoder.format):
+        require_fit(data, output_options, f" as {kind}")
+        return Compressed(data, encoder.format.name, note=f"{IS_DATA}: {kind}", exact=True)
+    note = f"it was data, and {encoder.format.title} cannot hold it: {kind}"
+    return result if (result := _anew(encoder, output_options)).note else replace(result, score=None, note=note)
 
 
-def _lossless(encoder: Encoder, original: Picture) -> Compressed:
+def _lossless(encoder: Encoder, original: Picture, output_options: OutputOptions) -> Compressed:
     """The smaller of a palette file and a full-colour one, as far as each is exact."""
     picture, format, results = encoder.picture, encoder.format, []
     deep = picture.deep or (picture.stored and picture.stored.depth > 8)
@@ -198,39 +166,16 @@ def _lossless(encoder: Encoder, original: Picture) -> Compressed:
         results.append(Compressed(data, format.name, exact=True))
     if not results:
         raise TargetError(f"it cannot be written as {format.title} without loss")
-    return min(results, key=lambda result: len(result.data))
+    smallest = min(results, key=lambda result: len(result.data))
+    require_fit(smallest.data, output_options, " without loss")
+    return smallest
 
 
-def _lossy(encoder: Encoder, output_options: OutputOptions, may_keep: bool) -> Compressed:
-    picture, options, format = encoder.picture, encoder.options, encoder.format
-    try:
-        file, score = lossy_file(encoder, output_options)
-    except TargetError as error:
-        if may_keep or asks_for_palette(options) or output_options.max_size:
-            raise
-        shown = replace(picture.changed(lambda pixels: sprites.cleared(pixels, picture.hidden_color)), deep=False)
-        if picture.count > 1 or not (data := in_full_color(shown, options, format)):
-            raise
-        return Compressed(data, format.name, note=str(error))
-    return Compressed(file.data, format.name, file.colors, score)
+def _exact(encoder: Encoder, output_options: OutputOptions) -> Compressed | None:
+    file, score = encoder.lossless(), 100.0 if output_options.has_target else None
+    return file and Compressed(file.data, encoder.format.name, file.colors, score, exact=True)
 
 
-def _satisfies(original: Picture, options: PaletteOptions, output_options: OutputOptions) -> bool:
-    """Whether the original is a file of the kind that was asked for."""
-    return (
-        original.data is not None
-        and original.format is not None
-        and output_options.format in (None, original.format)
-        and not options.restricts_colors
-        and len(original.data) <= (output_options.max_size or float("inf"))
-        and (options.colors is None or (original.format in FORMATS and whole_palette(original, options) is not None))
-    )
-
-
-def _no_smaller(original: Picture, output_options: OutputOptions, in_place: bool) -> str:
-    title = output_options.format_for(original.format).title
-    if output_options.lossless:
-        return f"a lossless {title} would be no smaller"
-    if not original.indexed or (output_options.quality is not None and not in_place):
-        return f"a palette {title} would be no smaller"
-    return f"it has a palette already; `quality` would shrink {'a copy of it' if in_place else 'it'}"
+def _lossy(encoder: Encoder, output_options: OutputOptions) -> Compressed:
+    file, score = lossy_file(encoder, output_options)
+    return Compressed(file.data, encoder.format.name, file.colors, score)

@@ -96,6 +96,10 @@ class PaletteOptions(NamedTuple):
         return self.palette is not None or self.allowed is not None
 
     @property
+    def asks_for_palette(self) -> bool:
+        return self.colors is not None or self.restricts_colors
+
+    @property
     def names_colors(self) -> bool:
         """Whether the user gave colours, which are sRGB, so that the image must be too."""
         return self.restricts_colors or len(self.keep) > 0
