@@ -1,5 +1,6 @@
 """What may replace a file: only a smaller one, which lacks nothing that cannot be had again, and which is final."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +19,7 @@ from vqimage.pipeline.output_options import OutputOptions
 from vqimage.pipeline.palette_options import PaletteOptions
 from vqimage.remap.dither import Dither
 
-# Unless a palette, a quality or a size was asked for, a file is never replaced by one that scores less.
+# Unless a palette, a quality or a smaller size was asked for, a file is never replaced by one that scores less.
 LEAST_SCORE = 70
 
 
@@ -76,7 +77,8 @@ def _smaller(original: Picture, options: PaletteOptions, output_options: OutputO
         return result
     if len(result.data) >= len(original.data or b""):
         return kept(original, options, f"the result would be no smaller; it has {len(result.data):,} bytes")
-    if not (result.exact or options.asks_for_palette or output_options.has_target):
+    is_too_large = len(original.data or b"") > (output_options.max_size or math.inf)
+    if not (result.exact or options.asks_for_palette or output_options.quality is not None or is_too_large):
         from vqimage.pipeline.scoring import score_of
 
         if (score := score_of(result.data, original)) < LEAST_SCORE:

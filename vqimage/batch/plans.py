@@ -78,9 +78,8 @@ def format_for_name(target: Path, format: str | None) -> str | None:
     named = FORMAT_OF_SUFFIX.get(target.suffix.lower())
     other_kind = named is None and target.suffix.lower() in IMAGE_SUFFIXES
     if other_kind or (named and format and named != format):
-        raise ValueError(
-            f"{target} is the wrong name for a {format.upper() if format else ' or '.join(FORMATS).upper()} file"
-        )
+        kinds = " or ".join(name.upper() for name in ([format] if format else FORMATS))
+        raise ValueError(f"{target} is the wrong name for a {kinds} file")
     return named or format
 
 

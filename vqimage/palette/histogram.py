@@ -19,6 +19,7 @@ from vqimage.palette.palette import MOST_COLORS, Palette
 WIDEST_SAMPLING_STEP = 5
 MOST_HISTOGRAM_COLORS = 1 << 18
 FLAT_LEAST_AREA = 16
+LARGE_FLAT_CELLS = 4
 # In a masked histogram, a pixel counts as (1 + the variance around it / this) ** (−5/8).
 MASKING_VARIANCE = 8
 # Rings in a soft shadow catch the eye more than their error says, so a translucent pixel counts so many times.
@@ -105,6 +106,13 @@ class Histogram:
         """The counts outside flat areas."""
         counts: Floats = np.maximum(self.counts - self.flatness * self.flat, 0)
         return counts
+
+    def without_mosaic(self) -> Histogram:
+        """If flat colours outnumber any palette, as in enlarged pixel art, only those of large areas count as flat."""
+        if np.count_nonzero(self.flat) <= MOST_COLORS:
+            return self
+        is_large = self.flatness * MOST_COLORS > self.flatness[self.flat].sum() * LARGE_FLAT_CELLS
+        return replace(self, flatness=self.flatness * is_large)
 
     def _merged(self, keys: Array) -> Histogram:
         codes, (firsts, _) = numbered(keys)

@@ -82,7 +82,7 @@ class Encoder:
         """Of a still."""
         is_graphic = self.tile_map.soft.mean() < GRAPHIC_SOFT_SHARE
         samples = self.options.effort.samples // (GRAPHIC_SAMPLES_DIVISOR if is_graphic else 1)
-        return Histogram.of(self.picture.pixels, samples, masked=self.options.dither.trades_bits)
+        return Histogram.of(self.picture.pixels, samples, masked=self.options.dither.trades_bits).without_mosaic()
 
     @cached_property
     def sample(self) -> Sample | None:

@@ -28,6 +28,8 @@ LOCAL_BOUND, MEAN_BOUND, HIGH_BOUND = 1.0, 0.45, 2.0
 FIRST_SHARE, FIRST_POWER = 0.55, 0.56
 # Errors fall about as size ** (−1 / SIZE_POWER). The size is kept short: entries for the worst tiles do more good.
 SIZE_POWER, SIZE_SHARE, MOST_SIZE_SHARE = 0.7, 0.8, 0.875
+# A palette that lacks a main colour errs far more than that power says, so a small one may only double in a round.
+LEAST_GROWTH, GROWTH_ENTRIES = 2, 8
 MOST_SIZE_ROUNDS, CLOSE_SIZES, LEAST_EXCESS = 2, 1.8, 0.3
 # Entries cost a large soft area little, and spare it bands: its errors count once for so many tiles, up to a limit.
 SOFT_TILES, MOST_SOFT_WEIGHT = 1000, 2.5
@@ -78,6 +80,8 @@ DILUTION_POWER = 0.22
 USUAL_LOSS, LOSS_SLOPE, SIZE_SLOPE = 17, 0.3, 0.35
 # A search ends when this share of the loss or size that was allowed is used, and the score is this near its aim.
 CLOSE_LOSS, CLOSE_SIZE, WIDEST_SCORE_GAP = 0.96, 0.96, 1.0
+# A graphic that uses this share of a size is preferred, unless a smaller one scores so many points more.
+FULL_SIZE, FULL_SIZE_POINTS = 0.9, 3
 # A trial that fits a palette takes so many times as long as one that does not.
 FITTED_TRIAL_COST = 1.6
 # A trial of an animation is slow, so it need not come as close.
@@ -144,9 +148,18 @@ def best_within(max_size: int, encoder: Encoder) -> Trial:
     def slack(trial: Trial, share: float) -> float:
         return math.log(trial.size / (max_size * share)) / SIZE_SLOPE
 
-    trials = _Control(encoder).search(slack, math.log(CLOSE_SIZE) / SIZE_SLOPE, 1, MOST_TOLERANCE, MOST_TRIALS)
-    fitting = [trial for trial in trials if trial.size <= max_size]
-    return min(fitting, key=lambda trial: trial.tolerance) if fitting else min(trials, key=lambda trial: trial.size)
+    control = _Control(encoder)
+    enough = math.log(CLOSE_SIZE) / SIZE_SLOPE
+    trials = control.search(slack, enough, 1, MOST_TOLERANCE, MOST_TRIALS)
+    if control.fits_size and trials[-1].tolerance > EDGES_TRADE_FROM:
+        # Whether a graphic's edges or its entries had better give way differs from one to the next.
+        sparing = _Control(encoder, spares_edges=True)
+        trials += sparing.search(slack, enough, trials[-1].tolerance, MOST_TOLERANCE, MOST_TRIALS)
+    if not (fitting := [trial for trial in trials if trial.size <= max_size]):
+        return min(trials, key=lambda trial: trial.size)
+    if control.fits_size:
+        return max(fitting, key=lambda trial: trial.score + FULL_SIZE_POINTS * (trial.size >= FULL_SIZE * max_size))
+    return min(fitting, key=lambda trial: trial.tolerance)
 
 
 class _Control:
@@ -252,7 +265,8 @@ class _Control:
         fit = fitter.learn(size := min(max(guess, least), largest))
         for _ in range(MOST_SIZE_ROUNDS):
             excess = max(fit.mean_error / MEAN_BOUND, fit.high_error / HIGH_BOUND) / tolerance
-            wanted = min(max(round(size * excess**SIZE_POWER * SIZE_SHARE), size // 2, least), largest)
+            growth = max(LEAST_GROWTH, size // GROWTH_ENTRIES)
+            wanted = min(max(round(size * excess**SIZE_POWER * SIZE_SHARE), size // 2, least), growth * size, largest)
             if wanted == size or (repairs and max(wanted, size) < CLOSE_SIZES * min(wanted, size)):
                 break
             fitter.boost(fit, bound * max(excess, LEAST_EXCESS))
