@@ -101,7 +101,7 @@ def with_chunk(png, name, content):
     return png[:33] + chunk(name, content) + png[33:]
 
 
-def raw_png(width, height, depth, color_type, rows, extra=b""):
+def raw_png(width, height, depth, color_type, rows, extra=b"", filter=b"\0"):
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0))
-    stream = zlib.compress(b"".join(b"\0" + row for row in rows))
+    stream = zlib.compress(b"".join(filter + row for row in rows))
     return b"\x89PNG\r\n\x1a\n" + header + extra + chunk(b"IDAT", stream) + chunk(b"IEND", b"")

@@ -90,8 +90,9 @@ def test_real_16_bit_samples_are_kept_and_widened_8_bit_ones_are_not(in_place):
 
 
 def test_a_result_that_would_score_under_70_is_not_used(in_place):
-    blocks = noise(40, 60).repeat(6, 0).repeat(6, 1)
+    blocks = noise(30, 40).repeat(14, 0).repeat(14, 1)
     assert "under 70" in in_place(saved(blocks, compress_level=0)).note
+    assert "under 70" in in_place(max_size="1MB").note
     assert not in_place(colors=256).kept
 
 

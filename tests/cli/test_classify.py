@@ -168,3 +168,8 @@ def test_a_prototypes_zero_is_shown_as_zero(run):
     Path("rain.csv").write_text("rain,class\n" + "0,dry\n" * 20 + "5.3,wet\n" * 8)
     (result,) = scores(run, "rain.csv", "--methods", "kmeans", "--size", 2, "--explain")
     assert result["prototypes"][0]["values"] == {"rain": 0}
+
+
+def test_a_missing_output_folder_is_named_before_any_training(run):
+    result = run("classify", "iris.csv", "--methods", "lvq", "--save", "nowhere/model.json", status=1)
+    assert "no folder nowhere" in result.stderr and not result.stdout

@@ -37,6 +37,16 @@ def test_every_kind_of_source_gives_the_same_picture(tmp_path):
     assert all(np.array_equal(read(source).pixels, rgba(SMALL)) for source in sources)
 
 
+@given(st.sampled_from([(0, 1), (4, 2), (2, 3), (6, 4)]), st.integers(1, 70), st.integers(0, 99))
+def test_mostly_flat_rows_are_unfiltered_as_pillow_does(layout, width, seed):
+    (color_type, channels), generator = layout, np.random.default_rng(seed)
+    lines = generator.integers(0, 256, (12, 1 + width * channels), np.uint8)
+    lines[1:] *= generator.random(lines[1:].shape) < 0.02
+    lines[:, 0] = generator.choice([1, 2, 3, 4, 4, 4, 4], len(lines))
+    data = raw_png(width, len(lines), 8, color_type, map(bytes, lines), filter=b"")
+    assert np.array_equal(read(data).pixels, decoded(data))
+
+
 @given(st.sampled_from([1, 2, 4, 8, 16]), st.integers(1, 4), st.booleans(), st.integers(1, 19), st.integers(1, 9))
 def test_any_png_layout_reads_as_it_was_written(depth, channels, interlace, width, height):
     depth = depth if channels == 1 else max(depth, 8)

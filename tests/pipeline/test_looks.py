@@ -100,3 +100,25 @@ def test_a_tight_size_keeps_the_backgrounds():
     source = drawings.screenshot()
     result = errors(source, max_size=len(compress(source).data) * 2 // 5)
     assert not np.median(result[:, :120], axis=(0, 1)).any() and not np.median(result[:, 120:], axis=(0, 1)).any()
+
+
+def test_enlarged_pixel_art_is_no_worse_than_without_dither():
+    source = rgba(photo(60, 90).repeat(4, 0).repeat(4, 1))
+    default, plain = (ssimulacra2(source, decoded(compress(source, dither=kind).data)) for kind in ("auto", "none"))
+    assert default > plain - 2
+
+
+def icon():
+    """Small, with many colours on its edges and few in all."""
+    return np.asarray(Image.fromarray(drawings.window()).resize((48, 36), Image.Resampling.LANCZOS))
+
+
+def test_a_lower_quality_gives_no_larger_graphic():
+    sizes = [len(compress(icon(), quality=quality).data) for quality in (50, 60, 70, 80, 90)]
+    assert all(size <= 1.05 * min(sizes[place:]) for place, size in enumerate(sizes))
+
+
+@pytest.mark.parametrize("quality", [50, 70, 85])
+def test_a_size_gives_as_good_a_graphic_as_the_quality_that_takes_it(quality):
+    by_quality = compress(icon(), quality=quality)
+    assert compress(icon(), max_size=round(1.03 * len(by_quality.data))).score > by_quality.score - 5

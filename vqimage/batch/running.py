@@ -75,7 +75,7 @@ def compress_many(
     """Compress files and folders as the command does, with the `settings` of `compress`. Outcomes are in input order.
 
     Results go beside their inputs as NAME-vq.png, or under the folder `output`. A file that fails does not stop the
-    others. At most `jobs` files are in flight: by default one for each core, so give a cluster its number of workers.
+    others. At most `jobs` files are worked on: by default one for each core, so give a cluster its number of workers.
     """
     task = task_of(settings)
     inputs = [inputs] if isinstance(inputs, str | os.PathLike) else inputs

@@ -81,8 +81,11 @@ def failures(subject: object = None) -> Iterator[None]:
 
 
 def check_free(path: Path | None, force: bool) -> None:
+    """Lets a command fail before its work, and not after it."""
     from vqimage.files.atomic import require_absent
 
+    if path and not path.parent.is_dir():
+        raise click.ClickException(printable(f"{path}: there is no folder {path.parent}"))
     with failures():
         if path and not force:
             require_absent(path)
