@@ -12,6 +12,7 @@ from vqimage.palette.palette import Palette
 from vqimage.remap.rate_distortion import RateDistortion
 from vqimage.remap.remapper import PreviousFrame, Remapper
 
+# In place of a group of lanes, for a hash table that is left out.
 UNUSED = -1
 
 
@@ -19,7 +20,7 @@ class MatchSearch(NamedTuple):
     """How widely remapping looks for LZ77 matches."""
 
     groups: tuple[int, int, int, int, int, int] = (0, 0, 0, 0, 0, 0)
-    """The group of lanes for runs, for nearby pixels, and for each of the four hash tables, or `UNUSED` for a table."""
+    """The group of lanes for runs, for nearby pixels, and for each of the four hash tables."""
     depth: int = 1
     """Candidates for each pixel from each hash table."""
     neighbours: int = 1

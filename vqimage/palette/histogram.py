@@ -19,7 +19,8 @@ from vqimage.palette.palette import MOST_COLORS, Palette
 WIDEST_SAMPLING_STEP = 5
 MOST_HISTOGRAM_COLORS = 1 << 18
 FLAT_LEAST_AREA = 16
-LARGE_FLAT_CELLS = 4
+# In a mosaic, a flat area is large if it fills so many entries' share of all flat areas.
+LARGE_FLAT_SHARES = 4
 # In a masked histogram, a pixel counts as (1 + the variance around it / this) ** (−5/8).
 MASKING_VARIANCE = 8
 # Rings in a soft shadow catch the eye more than their error says, so a translucent pixel counts so many times.
@@ -111,7 +112,7 @@ class Histogram:
         """If flat colours outnumber any palette, as in enlarged pixel art, only those of large areas count as flat."""
         if np.count_nonzero(self.flat) <= MOST_COLORS:
             return self
-        is_large = self.flatness * MOST_COLORS > self.flatness[self.flat].sum() * LARGE_FLAT_CELLS
+        is_large = self.flatness * MOST_COLORS > self.flatness[self.flat].sum() * LARGE_FLAT_SHARES
         return replace(self, flatness=self.flatness * is_large)
 
     def _merged(self, keys: Array) -> Histogram:

@@ -21,7 +21,6 @@ RARITY_CELL, RARITY_POWER = 16.0, 0.25
 MASKED_RARITY_POWER = 0.1
 # A colour with this share of an average entry's pixels is never pooled with its neighbours.
 COMMON_COLOR_SHARE = 0.2
-FIRST_POINTS_A_CELL = 3
 FLAT_BOOST = 2.0
 # A flat colour weighs at least this share of an average entry's weight, so that a small mark is not lost.
 FLAT_LEAST_WEIGHT = 1 / 16
@@ -35,6 +34,8 @@ PALETTE_SPREAD, PALETTE_SPREAD_NEIGHBOURS = 0.2, 8
 PALETTE_SPREAD_ROOM = 0.35
 # Both shares grow by (FEW_ENTRIES / entries) ** FEW_ENTRIES_POWER in a smaller palette.
 FEW_ENTRIES, FEW_ENTRIES_POWER = 4, 1.6
+# A grid is first tried on so many points for each cell that is allowed.
+FIRST_POINTS_A_CELL = 3
 
 
 class _Cloud(NamedTuple):

@@ -1,8 +1,9 @@
 # mypy: disable-error-code="valid-type, untyped-decorator, attr-defined, index, no-any-return"
 """The optimal LZ77 parse: the cheapest path through a stream, in literals and in matches from the repeats found.
 
-Only some positions are visited. A match ends where it must, or where another repeat starts, and a position is passed
-over if one further on was reached more cheaply. So the work follows the number of repeats, and not the stream's length.
+Only some positions are visited. A match ends where it must, or where a repeat starts that reaches further. A position
+is passed over if one further on was reached more cheaply. So the work follows the number of repeats, and not the
+stream's length.
 """
 
 import cython
