@@ -12,6 +12,7 @@ from vqimage.core.arrays import Array
 from vqimage.formats.base import Format
 from vqimage.formats.picture import Picture
 from vqimage.metrics.tiles import TileMap
+from vqimage.metrics.visibility import Tiles
 from vqimage.palette.histogram import Histogram, index_exactly
 from vqimage.pipeline.exact import TooManyColorsError
 from vqimage.pipeline.learn import learn_remapper
@@ -83,6 +84,13 @@ class Encoder:
         is_graphic = self.tile_map.soft.mean() < GRAPHIC_SOFT_SHARE
         samples = self.options.effort.samples // (GRAPHIC_SAMPLES_DIVISOR if is_graphic else 1)
         return Histogram.of(self.picture.pixels, samples, masked=self.options.dither.trades_bits).without_mosaic()
+
+    @cached_property
+    def tiles(self) -> Tiles:
+        """Of a still."""
+        histogram = self.histogram
+        flat_colors, flat_areas = histogram.colors[histogram.flat], histogram.flatness[histogram.flat]
+        return Tiles.of(self.picture.pixels, self.tile_map.busy, self.options.effort.tiles, flat_colors, flat_areas)
 
     @cached_property
     def sample(self) -> Sample | None:

@@ -14,7 +14,6 @@ from typing import SupportsFloat
 import numpy as np
 
 from vqimage.metrics.tiles import SIDE
-from vqimage.metrics.visibility import Tiles
 from vqimage.pipeline.bracketing import MOST_TRIALS, approach
 from vqimage.pipeline.encoder import Encoded, Encoder
 from vqimage.pipeline.fitting import Fit, Fitter
@@ -246,22 +245,16 @@ class _Control:
         busy = self.encoder.tile_map.busy if self.encoder.picture.count == 1 else np.ones(1)
         return max(int(busy.sum()), 1) / busy.size
 
-    @cached_property
-    def _tiles(self) -> Tiles:
-        pixels, histogram = self.encoder.picture.pixels, self.encoder.histogram
-        flat_colors, flat_areas = histogram.colors[histogram.flat], histogram.flatness[histogram.flat]
-        return Tiles.of(pixels, self.encoder.tile_map.busy, self.options.effort.tiles, flat_colors, flat_areas)
-
     def _fitted(self, tolerance: float) -> tuple[Fitter, Fit]:
         histogram, soft, raised = self.encoder.histogram, self.encoder.tile_map.soft, max(tolerance, 1)
         soft_weight = min(max(np.count_nonzero(soft) / SOFT_TILES, 1), MOST_SOFT_WEIGHT) * raised**SOFT_POWER
         repairs = tolerance < FEWEST_FROM
         # A tinted background looks wrong at any tolerance.
         flat_weight = raised if repairs else 1
-        fitter = Fitter(self._tiles.weighted(soft, soft_weight, flat_weight), histogram, self.options)
+        fitter = Fitter(self.encoder.tiles.weighted(soft, soft_weight, flat_weight), histogram, self.options)
         least, most = len(self.options.keep) + 1 + histogram.transparent, self.options.most_colors
         largest, bound = min(max(int(most * MOST_SIZE_SHARE), least), most), LOCAL_BOUND * tolerance
-        guess = round(FIRST_SHARE * len(self._tiles.colors) ** FIRST_POWER / tolerance**0.5)
+        guess = round(FIRST_SHARE * len(self.encoder.tiles.colors) ** FIRST_POWER / tolerance**0.5)
         fit = fitter.learn(size := min(max(guess, least), largest))
         for _ in range(MOST_SIZE_ROUNDS):
             excess = max(fit.mean_error / MEAN_BOUND, fit.high_error / HIGH_BOUND) / tolerance
